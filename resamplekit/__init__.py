@@ -1,0 +1,36 @@
+"""Bootstrap confidence intervals for any statistic: `boot` resamples, and `ci` makes intervals."""
+
+from resamplekit import ci, metrics, schemes, statistic, stats
+from resamplekit._version import __version__
+from resamplekit.ci._interval import Interval
+from resamplekit.ci._table import IntervalTable, boot_ci
+from resamplekit.engine.boot import boot
+from resamplekit.engine.influence import influence
+from resamplekit.engine.jackknife import jackknife
+from resamplekit.engine.resamples import resamples
+from resamplekit.errors import ResampleWarning
+from resamplekit.result.boot_result import BootResult
+from resamplekit.schemes._r_stream import RSeed
+
+__all__ = [
+    "BootResult",
+    "Interval",
+    "IntervalTable",
+    "RSeed",
+    "ResampleWarning",
+    "__version__",
+    "boot",
+    "boot_ci",
+    "ci",
+    "influence",
+    "jackknife",
+    "metrics",
+    "resamples",
+    "schemes",
+    "statistic",
+    "stats",
+]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Users' data as rows, numbers and labels. Internal."""

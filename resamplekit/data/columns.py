@@ -1,0 +1,137 @@
+"""Columns of numbers or labels, from any container, with missing values refused."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.rows import list_to_array
+
+_MOST_LISTED = 10
+
+
+def as_array(values: Any, name: str) -> Array:
+    """A vector or matrix with no missing values. A single column becomes a vector."""
+    is_list = isinstance(values, Sequence) and not isinstance(values, str | bytes)
+    array = list_to_array(values) if is_list else np.asarray(values)
+    if array.ndim == 0:
+        raise TypeError(f"{name} must be a list, array or column; got {type(values).__name__}.")
+    if len(array) == 0:
+        raise ValueError(f"{name} is empty. Pass at least one row.")
+    masked = np.ma.count_masked(values) if hasattr(values, "harden_mask") else 0
+    if missing := masked or _count_missing(array):
+        raise ValueError(
+            f"{name} has {missing} missing value{'s' * (missing > 1)} (NaN, None or NA). "
+            "Drop those rows or fill them in first."
+        )
+    if array.dtype == object and all(isinstance(v, Number | np.bool_) for v in array.flat):
+        array = np.array(array.tolist())
+    return array[:, 0] if array.shape[1:] == (1,) else array
+
+
+def as_vector(values: Any, name: str) -> Array:
+    array = as_array(values, name)
+    if array.ndim != 1:
+        raise ValueError(f"{name} must be one column; got shape {array.shape}. Select a column.")
+    return array
+
+
+def to_floats(array: Array, name: str) -> Array:
+    first = array.flat[0]
+    if array.dtype.kind in "biuf" or (array.dtype == object and isinstance(first, Number)):
+        return np.ascontiguousarray(array, dtype=np.float64)
+    raise TypeError(f"{name} must be numbers, but it starts with {first!r}. Convert it first.")
+
+
+def as_numbers(values: Any, name: str) -> Array:
+    """A vector of finite floats."""
+    numbers = to_floats(as_vector(values, name), name)
+    if infinite := np.count_nonzero(np.isinf(numbers)):
+        raise ValueError(f"{name} has {infinite} infinite value(s). Drop or replace them first.")
+    return numbers
+
+
+def as_weights(values: Any, n: int) -> Array | None:
+    if values is None:
+        return None
+    weights = as_numbers(values, "sample_weight")
+    check_lengths(data=n, sample_weight=len(weights))
+    if weights.min() < 0:
+        raise ValueError("sample_weight has negative values. Weights must be 0 or more.")
+    return weights
+
+
+def check_lengths(**lengths: int) -> None:
+    if len(set(lengths.values())) > 1:
+        found = " and ".join(f"{name} has {n} rows" for name, n in lengths.items())
+        raise ValueError(f"The lengths differ: {found}. Each needs one value per row.")
+
+
+def factorize(labels: Array, name: str) -> tuple[Array, list[Any]]:
+    """Codes from 0, and the distinct labels in sorted order."""
+    if labels.dtype == object:
+        items = labels.tolist()
+        levels = sort_labels(set(items), name)
+        code = {label: position for position, label in enumerate(levels)}
+        return np.fromiter(map(code.__getitem__, items), np.intp, len(items)), levels
+    if labels.dtype.kind in "biu" and int(labels.max()) - (low := int(labels.min())) < 2**16:
+        # Counting is several times faster than the sort inside np.unique.
+        shifted = labels.astype(np.intp) - low
+        seen = np.bincount(shifted) > 0
+        codes = shifted if seen.all() else (np.cumsum(seen) - 1)[shifted]
+        return codes, (np.flatnonzero(seen) + low).astype(labels.dtype).tolist()
+    distinct, codes = np.unique(labels, return_inverse=True)
+    return codes, distinct.tolist()
+
+
+def sort_labels(labels: Iterable[Any], name: str) -> list[Any]:
+    distinct = list(labels)
+    try:
+        return sorted(distinct)
+    except TypeError:
+        raise TypeError(
+            f"The labels of {name} are of mixed types: {list_labels(distinct)}. "
+            "Convert them to one type."
+        ) from None
+
+
+def categories(values: Any, *, ordered: bool = False) -> list[Any] | None:
+    """The levels of a pandas categorical or polars Enum (or of a frame of one such column)."""
+    dtypes: list[Any] = (
+        list(values.dtypes) if hasattr(values, "columns") else [getattr(values, "dtype", None)]
+    )
+    kind = type(dtypes[0]).__name__ if len(dtypes) == 1 else ""
+    if kind == "Enum" or (kind == "CategoricalDtype" and (dtypes[0].ordered or not ordered)):
+        return list(dtypes[0].categories)
+    return None
+
+
+def level_codes(values: Any, name: str) -> Array:
+    """Codes from 0 that follow a categorical's own order of levels, or else sorted order."""
+    codes, found = factorize(as_vector(values, name), name)
+    if (levels := categories(values)) is None or not set(found) <= set(levels):
+        return codes
+    position = {level: place for place, level in enumerate(levels)}
+    return np.argsort(np.argsort([position[label] for label in found]))[codes]
+
+
+def list_labels(labels: Sequence[Any]) -> str:
+    """A short listing for an error message."""
+    shown = ", ".join(map(repr, labels[:_MOST_LISTED]))
+    return shown + (f", ... ({len(labels)} in all)" if len(labels) > _MOST_LISTED else "")
+
+
+def is_missing(value: Any) -> bool:
+    # NA is recognised by name so that pandas need not be imported; NaN and NaT differ from themselves.
+    return value is None or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def _count_missing(array: Array) -> int:
+    if array.dtype.kind in "fmM":
+        return int(np.count_nonzero(np.isnan(array)))
+    if array.dtype == object:
+        items = array.ravel().tolist()
+        return sum(map(is_missing, items)) if any(map(is_missing, set(items))) else 0
+    return 0

@@ -1,0 +1,138 @@
+"""All the arguments of a statistic, addressed by one run of row numbers."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.columns import as_weights, check_lengths, level_codes, list_labels
+from resamplekit.data.rows import Rows, as_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Independent samples are numbered end to end; paired ones share their row numbers."""
+
+    members: tuple[Rows, ...]
+    is_tuple: bool
+    independent: bool
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        """The size of each sample that is resampled on its own."""
+        return tuple(rows.n for rows in self.members[: None if self.independent else 1])
+
+    @property
+    def n(self) -> int:
+        return sum(self.sizes)
+
+    def originals(self) -> tuple[Any, ...]:
+        """The data themselves, for code that promises not to change them."""
+        return tuple(rows.data for rows in self.members)
+
+    def whole(self) -> tuple[Any, ...]:
+        return tuple(rows.whole() for rows in self.members)
+
+    def take(self, index: Array) -> tuple[Any, ...]:
+        return tuple(rows.take(i) for rows, i in zip(self.members, self.split(index), strict=True))
+
+    def take_each(self, indices: Iterable[Array]) -> Iterable[tuple[Any, ...]]:
+        if self.independent:
+            return map(self.take, indices)
+        return zip(*(rows.take_each(indices) for rows in self.members), strict=True)
+
+    def split(self, index: Array) -> tuple[Array, ...]:
+        """Each member's own row numbers."""
+        return split_rows(index, self.sizes) if self.independent else (index,) * len(self.members)
+
+    def pack(self, arguments: tuple[Any, ...]) -> Any:
+        """The arguments in the form in which the data came: a tuple, or the only one."""
+        return arguments if self.is_tuple else arguments[0]
+
+    def codes(self, labels: Any, name: str) -> Array | None:
+        """A code for each row, from labels or a column's name."""
+        if labels is None:
+            return None
+        parts = self._columns(labels, name) if is_name(labels) else self._parts(labels, name)
+        codes = [level_codes(part, name) for part in parts]
+        for size, part in zip(self.sizes, codes, strict=True):
+            check_lengths(data=size, **{name: len(part)})
+        if not self.independent:
+            return codes[0]
+        return level_codes(np.concatenate([np.asarray(part).ravel() for part in parts]), name)
+
+    def weights(self, sample_weight: Any) -> Array | None:
+        if sample_weight is None:
+            return None
+        parts = self._parts(sample_weight, "sample_weight")
+        checked: list[Any] = [as_weights(w, n) for w, n in zip(parts, self.sizes, strict=True)]
+        return np.concatenate(checked)
+
+    def _parts(self, values: Any, name: str) -> tuple[Any, ...]:
+        if not self.independent:
+            return (values,)
+        if not isinstance(values, tuple) or len(values) != len(self.members):
+            raise ValueError(
+                f"With paired=False, {name} must be a tuple with one entry per sample."
+            )
+        return values
+
+    def _columns(self, column: Any, name: str) -> list[Any]:
+        found = [rows.column(column) for rows in self.members if column in rows.column_names()]
+        if len(found) < len(self.sizes):
+            known = [key for rows in self.members for key in rows.column_names()]
+            cure = f"The columns are {list_labels(known)}." if known else "Pass one label per row."
+            raise ValueError(f"{name}={column!r} is not a column of the data. {cure}")
+        return found[: len(self.sizes)]
+
+
+def is_name(labels: Any) -> bool:
+    """Whether `labels` names a column rather than holding one."""
+    return isinstance(labels, str) or (isinstance(labels, Hashable) and np.isscalar(labels))
+
+
+def split_rows(index: Array, sizes: tuple[int, ...]) -> tuple[Array, ...]:
+    """Row numbers of samples laid end to end, as row numbers within each sample."""
+    return tuple(
+        index[(index >= start) & (index < stop)].reshape(*index.shape[:-1], -1) - start
+        for start, stop in pairwise(accumulate(sizes, initial=0))
+    )
+
+
+def as_dataset(data: Any, paired: bool | None) -> Dataset:
+    """Copy and check the data."""
+    if paired is not None and not isinstance(paired, bool | np.bool_):
+        raise TypeError(f"paired must be True or False; got {paired!r}.")
+    if not isinstance(data, tuple):
+        if paired is not None and not paired:
+            raise ValueError("paired=False needs several samples. Pass them as a tuple: (x, y).")
+        return _checked(Dataset((as_rows(data),), False, False))
+    if not data or any(np.isscalar(member) for member in data):
+        raise TypeError("A tuple means several arguments, each with rows. Pass values as a list.")
+    if paired is None and len(data) > 1:
+        raise ValueError(
+            "The data are a tuple, so say how its members are resampled: paired=True if they "
+            "share rows (such as truth and prediction), paired=False if they are independent samples."
+        )
+    members = tuple(as_rows(member, f"data[{j}]") for j, member in enumerate(data))
+    return _checked(Dataset(members, True, len(data) > 1 and not paired))
+
+
+def _checked(dataset: Dataset) -> Dataset:
+    lengths = [rows.n for rows in dataset.members]
+    if min(lengths) == 0:
+        raise ValueError("The data are empty. Pass at least two rows.")
+    if not dataset.independent and len(set(lengths)) > 1:
+        raise ValueError(
+            f"Paired data must have the same length, but the lengths are {lengths}. "
+            "For independent samples pass paired=False."
+        )
+    if dataset.n < 2:
+        raise ValueError(
+            "The data have one row, so every resample would be the same. Pass at least two rows, "
+            "along the first axis."
+        )
+    return dataset

@@ -1,0 +1,182 @@
+"""Containers of rows, chosen by position and handed back as the kind that came in."""
+
+import copy
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+
+
+class Rows(ABC):
+    """A private copy of one argument of the statistic."""
+
+    def __init__(self, data: Any, n: int) -> None:
+        self.data = data
+        self.n = n
+
+    @abstractmethod
+    def take(self, index: Array) -> Any:
+        """A new container with these rows."""
+
+    def take_each(self, indices: Iterable[Array]) -> Iterable[Any]:
+        return map(self.take, indices)
+
+    def whole(self) -> Any:
+        """A copy that the statistic is free to change."""
+        return self.take(np.arange(self.n))
+
+    def column_names(self) -> list[Any]:
+        return []
+
+    def column(self, name: Any) -> Any:
+        return self.data[name]
+
+    def with_column(self, sample: Any, name: Any, index: Array) -> Any:
+        """`sample`, with one column taken from other rows."""
+        raise NotImplementedError
+
+
+class ArrayRows(Rows):
+    """NumPy arrays, masked or not, and pandas' extension arrays and indexes."""
+
+    def take(self, index: Array) -> Any:
+        return self.data.take(index, axis=0)
+
+    def take_each(self, indices: Iterable[Array]) -> Iterable[Any]:
+        if (
+            isinstance(indices, np.ndarray)
+            and type(self.data) is np.ndarray
+            and self.data.ndim == 1
+        ):
+            return self.data.take(indices)  # One gather for the batch; iterating yields its rows.
+        return super().take_each(indices)
+
+
+class SparseRows(Rows):
+    def take(self, index: Array) -> Any:
+        return self.data[index]
+
+
+class PandasRows(Rows):
+    """Handled without narwhals, which rejects duplicate column names."""
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data.copy(deep=True), len(data))
+        self.range_index = sys.modules["pandas"].RangeIndex
+        index = data.index
+        is_range = isinstance(index, self.range_index)
+        self.renumber = is_range and (index.start, index.step, index.name) == (0, 1, None)
+
+    def take(self, index: Array) -> Any:
+        sample = self.data.take(index)
+        if self.renumber:
+            sample.index = self.range_index(len(index))
+        return sample
+
+    def whole(self) -> Any:
+        return self.data.copy(deep=True)
+
+    def column_names(self) -> list[Any]:
+        return list(getattr(self.data, "columns", []))
+
+    def with_column(self, sample: Any, name: Any, index: Array) -> Any:
+        sample[name] = self.data[name].array.take(index)
+        return sample
+
+
+class FrameRows(Rows):
+    """Polars, and any other frame or series that narwhals knows."""
+
+    def __init__(self, frame: Any) -> None:
+        # Gathering copies the buffers, which may be shared with the caller's NumPy arrays.
+        super().__init__(frame[np.arange(len(frame))].to_native(), len(frame))
+
+    @property
+    def frame(self) -> Any:
+        return _as_frame(self.data)
+
+    def take(self, index: Array) -> Any:
+        return self.frame[index].to_native()
+
+    def column_names(self) -> list[Any]:
+        return list(getattr(self.frame, "columns", []))
+
+    def with_column(self, sample: Any, name: Any, index: Array) -> Any:
+        return _as_frame(sample).with_columns(self.frame[name][index]).to_native()
+
+
+class ColumnRows(Rows):
+    """A dict of columns."""
+
+    def __init__(self, data: Mapping[Any, Any], name: str) -> None:
+        self.columns = {key: as_rows(value, f"{name}[{key!r}]") for key, value in data.items()}
+        lengths = {key: rows.n for key, rows in self.columns.items()}
+        if len(set(lengths.values())) > 1:
+            raise ValueError(
+                f"The columns of {name} differ in length: {lengths}. Give each column one value "
+                "per row, or pass separate samples as a tuple with paired=False."
+            )
+        plain = {key: rows.data for key, rows in self.columns.items()}
+        super().__init__(plain, max(lengths.values(), default=0))
+
+    def take(self, index: Array) -> Any:
+        return {key: rows.take(index) for key, rows in self.columns.items()}
+
+    def column_names(self) -> list[Any]:
+        return list(self.columns)
+
+    def with_column(self, sample: Any, name: Any, index: Array) -> Any:
+        return {**sample, name: self.columns[name].take(index)}
+
+
+def as_rows(data: Any, name: str = "data") -> Rows:
+    """Copy `data` into the container that suits it."""
+    if isinstance(data, Sequence) and not isinstance(data, str | bytes):
+        data = list_to_array(data)
+    if isinstance(data, np.ndarray) and data.ndim > 0:
+        return ArrayRows(data.copy(), len(data))
+    if isinstance(data, Mapping):
+        return ColumnRows(data, name)
+    if is_pandas(data, "Series", "DataFrame"):
+        return PandasRows(data)
+    if (pandas := sys.modules.get("pandas")) and isinstance(
+        data, pandas.Index | pandas.api.extensions.ExtensionArray
+    ):
+        return ArrayRows(copy.deepcopy(data), len(data))
+    if hasattr(data, "tocsr"):
+        return SparseRows(data.tocsr(copy=True), data.shape[0])
+    if (frame := _as_frame(data)) is not data:
+        return FrameRows(frame)
+    raise TypeError(
+        f"{name} must have rows: a list, an array, a pandas or polars object (collect a lazy one "
+        f"first) or a dict of columns; got {type(data).__name__}."
+    )
+
+
+def is_pandas(value: Any, *kinds: str) -> bool:
+    """Whether `value` is one of these pandas classes, without importing pandas to find out."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, tuple(getattr(pandas, k) for k in kinds))
+
+
+def list_to_array(items: Sequence[Any]) -> Array:
+    """Like ``np.array``, but ragged items stay whole, and NaN or 1 among strings stays itself."""
+    try:
+        array = np.array(items)
+    except ValueError:
+        return np.fromiter(items, dtype=object, count=len(items))
+    if array.dtype.kind == "U":
+        objects = np.array(items, dtype=object)
+        if not all(isinstance(item, str) for item in objects.flat):
+            return objects
+    return array
+
+
+def _as_frame(data: Any) -> Any:
+    import narwhals
+
+    return narwhals.from_native(data, eager_only=True, allow_series=True, pass_through=True)

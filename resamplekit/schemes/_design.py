@@ -1,0 +1,132 @@
+"""The structure of the rows: how many, and their strata and clusters."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.dataset import Dataset
+from resamplekit.errors import TooLargeError
+from resamplekit.schemes._stream import MOST_ROWS
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """What a scheme knows about the data.
+
+    Attributes
+    ----------
+    n : int
+        The number of rows. Independent samples are laid end to end, each a stratum.
+    strata, clusters : ndarray or None
+        A code from 0 for each row.
+    sizes : tuple of int
+        The sizes of the independent samples; empty if there is one sample.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> rk.schemes.Design(n=4, strata=np.array([0, 0, 1, 1])).n
+    4
+    """
+
+    n: int
+    strata: Array | None = None
+    clusters: Array | None = None
+    sizes: tuple[int, ...] = ()
+
+    @cached_property
+    def _units(self) -> "Units":
+        return Units(self)
+
+
+class Units:
+    """What ordinary resampling draws (clusters, or else rows), lined up stratum by stratum.
+
+    Strata are lined up in order of first appearance, so that the spelling or type of their labels
+    cannot change the resamples.
+    """
+
+    def __init__(self, design: Design) -> None:
+        self.of_row = design.clusters
+        self.count = design.n
+        self.strata = design.strata
+        if design.clusters is not None:
+            self.rows = np.argsort(design.clusters, kind="stable")
+            self.sizes = np.bincount(design.clusters)
+            self.starts = np.cumsum(self.sizes) - self.sizes
+            self.first_rows = self.rows[self.starts]
+            self.count = len(self.sizes)
+            self.strata = None if design.strata is None else design.strata[self.first_rows]
+        self.order: Array | None = None
+        self.bounds = np.array([0, self.count])
+        if self.strata is not None:
+            codes = by_appearance(self.strata)
+            self.order = np.argsort(codes, kind="stable")
+            self.bounds = np.concatenate([[0], np.cumsum(np.bincount(codes))])
+
+    def at_positions(self, positions: Array) -> Array:
+        """The drawn units, each in the slot of a unit of its own stratum."""
+        if self.order is None:
+            return positions
+        drawn = np.empty_like(positions)
+        drawn[:, self.order] = self.order[positions]
+        return drawn
+
+    def rows_of(self, units: Array) -> Array:
+        """The rows of these units, one unit after another."""
+        if self.of_row is None:
+            return units
+        sizes = self.sizes[units]
+        shift = self.starts[units] - (np.cumsum(sizes) - sizes)
+        return self.rows[np.repeat(shift, sizes) + np.arange(sizes.sum())]
+
+    def spread(self, weights: Array) -> Array:
+        """Weights of units as weights of rows."""
+        return weights if self.of_row is None else weights.take(self.of_row, axis=1)
+
+    def copy_rows(self, index: Array) -> Array:
+        """For each drawn row, a row whose cluster id it borrows: the k-th copy gets the k-th id."""
+        assert self.of_row is not None
+        copies = np.cumsum(self.first_rows[self.of_row[index]] == index) - 1
+        return self.first_rows[copies]
+
+
+def units_of(design: Design) -> Units:
+    return design._units
+
+
+def by_appearance(codes: Array) -> Array:
+    """The same partition, numbered in order of first appearance."""
+    first = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return np.argsort(np.argsort(first))[codes]
+
+
+def make_design(dataset: Dataset, strata: Any, clusters: Any) -> Design:
+    """Check and encode the strata and clusters."""
+    if dataset.n > MOST_ROWS:
+        raise TooLargeError(f"The data have {dataset.n:,} rows; the limit is {MOST_ROWS:,}.")
+    stratum, cluster = dataset.codes(strata, "strata"), dataset.codes(clusters, "clusters")
+    if dataset.independent:
+        sample = np.repeat(np.arange(len(dataset.sizes)), dataset.sizes)
+        crossed = sample if stratum is None else sample * (stratum.max() + 1) + stratum
+        stratum = np.unique(crossed, return_inverse=True)[1]
+    if cluster is not None:
+        cluster = by_appearance(cluster)
+    design = Design(dataset.n, stratum, cluster, dataset.sizes if dataset.independent else ())
+    _check_nesting(design)
+    return design
+
+
+def _check_nesting(design: Design) -> None:
+    if design.clusters is None or (strata := units_of(design).strata) is None:
+        return
+    if len(astray := np.flatnonzero(strata[design.clusters] != design.strata)):
+        raise ValueError(
+            f"The cluster of row {astray[0]} spans several strata or samples, so it cannot be drawn "
+            "whole. Drop the strata or, if ids merely repeat from one to the next, make them unique."
+        )

@@ -1,0 +1,96 @@
+"""A design, a scheme and a seed: everything that fixes the resamples."""
+
+import secrets
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.schemes._design import Design
+from resamplekit.schemes._ordinary import Ordinary
+from resamplekit.schemes._r_stream import ROrdinary, RSeed
+from resamplekit.schemes._scheme import Scheme
+from resamplekit.schemes._stream import Stream
+
+Seed = int | RSeed
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    design: Design
+    scheme: Scheme
+    seed: Seed
+    stream: Stream
+    step: str = "replicate"  # What error messages call one draw.
+    shared_rng: bool = False
+
+    def draw(self, replicates: range) -> Any:
+        return self.scheme.draw(self.design, self.stream, replicates)
+
+    def weights(self, replicates: range) -> Array:
+        return self.scheme.weights(self.design, self.stream, replicates)
+
+    def generator(self, r: int) -> np.random.Generator:
+        """The generator that ``pass_rng`` hands to the statistic."""
+        if self.shared_rng:
+            return self.stream.child("estimate").generator(0)
+        return self.stream.child("statistic").generator(r)
+
+    def perturbed(self, scheme: Scheme, step: str) -> "Plan":
+        """Fixed changes to the data. All get one generator, so that noise cancels between them."""
+        return replace(self, scheme=scheme, step=step, shared_rng=True)
+
+    def locate(self, r: int) -> str:
+        return f"{self.step} {r} (seed {self.seed})"
+
+    def describe(self) -> str:
+        """Such as "ordinary bootstrap of 113 rows in 2 strata"."""
+        design = self.design
+        text = f"{self.scheme.describe()} of "
+        if design.sizes:
+            text += f"independent samples of {' and '.join(f'{n:,}' for n in design.sizes)} rows"
+        else:
+            text += f"{design.n:,} rows"
+        if design.clusters is not None:
+            text += f", drawn as {design.clusters.max() + 1:,} whole clusters"
+        if design.strata is not None and (count := design.strata.max() + 1) > (
+            len(design.sizes) or 1
+        ):
+            text += f", within {count:,} strata"
+        return text
+
+
+def make_plan(design: Design, scheme: Scheme | None, seed: Seed, R: int) -> Plan:
+    scheme = Ordinary() if scheme is None else scheme
+    if not isinstance(scheme, Scheme):
+        raise TypeError(f"scheme must be a value such as rk.schemes.Ordinary(); got {scheme!r}.")
+    if not isinstance(seed, RSeed):
+        return Plan(design, scheme, seed, Stream.from_seed(seed))
+    if scheme != Ordinary() or design.clusters is not None:
+        raise ValueError(
+            "RSeed serves ordinary resampling of rows only, with or without strata. "
+            "Use an integer seed for clusters and other schemes."
+        )
+    return Plan(design, ROrdinary(seed, design, R), seed, Stream.from_seed(seed.seed).child("R"))
+
+
+def as_seed(rng: Any) -> Seed:
+    """The seed that repeats a run. A generator is advanced, as by any other draw from it."""
+    if isinstance(rng, RSeed):
+        return rng
+    if rng is None:
+        return secrets.randbits(53)
+    if isinstance(rng, np.random.Generator):
+        return int(rng.bit_generator.random_raw()) % 2**63
+    if isinstance(rng, np.random.SeedSequence):
+        return int(rng.generate_state(1, np.uint64)[0]) % 2**63
+    if not isinstance(rng, Integral) or isinstance(rng, bool):
+        raise TypeError(
+            "rng must be an integer, a numpy SeedSequence or Generator, rk.RSeed(n) or None; "
+            f"got {rng!r}."
+        )
+    if int(rng) < 0:
+        raise ValueError(f"rng must be an integer of 0 or more; got {rng}.")
+    return int(rng)

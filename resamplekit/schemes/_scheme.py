@@ -1,0 +1,88 @@
+"""The extension point for ways of resampling."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note
+from resamplekit.schemes._design import Design
+from resamplekit.schemes._stream import Stream
+
+
+class Scheme(ABC):
+    """A way of resampling. Subclass it as a frozen dataclass, and write `draw`.
+
+    Attributes
+    ----------
+    yields : {"rows", "weights", "data"}
+        What one draw is: row numbers; a float weight for each row; or anything that `realize`
+        turns into a new data set.
+    intervals : tuple of str
+        The interval methods that are valid for it.
+    posterior : bool
+        Whether the replicates are draws from a posterior, whose intervals are credible intervals.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> from dataclasses import dataclass
+    >>> @dataclass(frozen=True)
+    ... class Rows(rk.schemes.Scheme):
+    ...     def draw(self, design, stream, replicates):
+    ...         return stream.integers(replicates, high=design.n, size=design.n)
+    >>> rk.boot(np.mean, [1, 2, 3, 4, 10], R=99, rng=1, scheme=Rows()).t.shape
+    (99,)
+    """
+
+    yields: ClassVar[Literal["rows", "weights", "data"]] = "rows"
+    posterior: ClassVar[bool] = False
+    intervals: ClassVar[tuple[str, ...]] = (
+        "normal",
+        "basic",
+        "percentile",
+        "bc",
+        "studentized",
+        "hdi",
+    )
+
+    @abstractmethod
+    def draw(self, design: Design, stream: Stream, replicates: range) -> Sequence[Any] | Array:
+        """One draw for each replicate. It must not depend on which others are in the range."""
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        """The same draws as a matrix of row weights, for kernels. Override it only for speed."""
+        draws = self.draw(design, stream, replicates)
+        if self.yields == "weights":
+            return np.ascontiguousarray(draws, dtype=np.float64)
+        counts = np.empty((len(draws), design.n), np.int64)
+        for row, index in zip(counts, draws, strict=True):
+            row[:] = np.bincount(index, minlength=design.n)
+        return counts
+
+    def realize(self, data: Any, draw: Any) -> Any:
+        """The data set that a draw stands for, in a scheme that yields data."""
+        raise NotImplementedError(f"{self!r} yields data, so it must define realize().")
+
+    def check(self, design: Design) -> list[Note]:
+        """Raise if the design does not suit, and return any doubts about it.
+
+        By default, strata, clusters and independent samples are refused.
+        """
+        if design.strata is not None or design.clusters is not None:
+            raise ValueError(
+                f"The {type(self).__name__} scheme does not take strata, clusters or independent "
+                "samples. Drop them, or use the Ordinary scheme."
+            )
+        return []
+
+    def units(self, design: Design) -> Array | None:
+        """The jackknife unit of each row, as codes from 0; None if there is no valid jackknife."""
+        return None
+
+    def describe(self) -> str:
+        """The scheme's name in a sentence."""
+        return f"{self!r} bootstrap"

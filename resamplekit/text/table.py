@@ -1,0 +1,87 @@
+"""One table of text cells, rendered for a terminal or a notebook."""
+
+import html
+import textwrap
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+_WIDTH = 100
+_MOST_ROWS, _MOST_NOTES = 60, 12
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first `stubs` columns hold names and are set left; the others are set right."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+    stubs: int = 1
+
+    def shortened(self) -> "Table":
+        """A version that suits a screen."""
+        rows, notes, half = list(self.rows), list(self.notes), _MOST_ROWS // 2
+        if (rest := len(notes) - _MOST_NOTES) > 0:
+            notes[_MOST_NOTES:] = [f"{rest} more notes are not shown; see .notes."]
+        if len(rows) > _MOST_ROWS:
+            notes.append(f"{len(rows) - _MOST_ROWS:,} rows are not shown; see to_frame().")
+            rows[half:-half] = [["..."] * len(self.header)]
+        return replace(self, rows=rows, notes=notes)
+
+    def to_text(self) -> str:
+        grid = [[one_line(cell) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(_columns, cells)) for cells in zip(*grid, strict=True)]
+        lines = [textwrap.fill(self.title, _WIDTH), ""]
+        lines += ["  ".join(self._padded(row, widths)).rstrip() for row in grid]
+        if self.notes:
+            lines.append("")
+        lines += [textwrap.fill(f"Note: {n}", _WIDTH, subsequent_indent="  ") for n in self.notes]
+        return "\n".join(lines)
+
+    def to_html(self) -> str:
+        body = "".join(self._html_row(row, "td") for row in self.rows)
+        notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in self.notes)
+        # These classes stop MathJax from reading a pair of dollar signs as a formula.
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore">'
+            f"<p><strong>{html.escape(self.title)}</strong></p><table>"
+            f"<thead>{self._html_row(self.header, 'th')}</thead><tbody>{body}</tbody>"
+            f"</table>{notes}</div>"
+        )
+
+    def _padded(self, row: Sequence[str], widths: list[int]) -> list[str]:
+        gaps = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
+        return [cell + gaps[j] if j < self.stubs else gaps[j] + cell for j, cell in enumerate(row)]
+
+    def _html_row(self, row: Sequence[str], tag: str) -> str:
+        sides = ["left"] * self.stubs + ["right"] * (len(row) - self.stubs)
+        cells = (
+            f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
+            for cell, side in zip(row, sides, strict=True)
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+
+class Printable:
+    """Gives terminal and notebook output to a class that can lay itself out as a `Table`."""
+
+    def _table(self) -> Table:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self._table().shortened().to_text()
+
+    def _repr_html_(self) -> str:
+        return self._table().shortened().to_html()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def _columns(text: str) -> int:
+    """The width of `text` in a terminal."""
+    visible = (char for char in text if not unicodedata.combining(char))
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in visible)
