@@ -1,0 +1,5 @@
+"""Confidence intervals: a `BootResult` in, an `Interval` out."""
+
+from resamplekit.ci._methods import basic, bc, bca, normal, percentile
+
+__all__ = ["basic", "bc", "bca", "normal", "percentile"]

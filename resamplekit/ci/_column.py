@@ -1,0 +1,123 @@
+"""The sorted replicates of one output, and their quantiles."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from resamplekit._types import Array
+
+CONVENTIONS = ("standard", "r", "scipy")
+EPS = float(np.finfo(float).eps)
+ppf = NormalDist().inv_cdf
+
+_NODES = np.array([ppf((j + 0.5) / 40) for j in range(40)])
+_NODES /= _NODES.std()
+
+
+def cdf(z: float) -> float:
+    return 0.5 * math.erfc(-z / math.sqrt(2))
+
+
+def pdf(z: float) -> float:
+    return math.exp(-z * z / 2) / math.sqrt(2 * math.pi)
+
+
+class Limit(NamedTuple):
+    """A confidence limit, its Monte Carlo error, and the quantile, if any, that it was read from."""
+
+    value: float
+    error: float = 0.0
+    quantile: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    t0: float
+    values: Array
+    dropped: int
+    convention: str
+
+    @classmethod
+    def of(cls, t0: float, t: Array, convention: str) -> "Column":
+        values = np.sort(t)
+        if not (math.isfinite(values[0]) and math.isfinite(values[-1])):
+            values = values[np.isfinite(values) if convention == "r" else ~np.isnan(values)]
+        return cls(float(t0), values, len(t) - len(values), convention)
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    @property
+    def usable(self) -> bool:
+        return self.size > 1 and not math.isnan(self.t0)
+
+    @cached_property
+    def range(self) -> tuple[float, float]:
+        return float(self.values[0]), float(self.values[-1])
+
+    @cached_property
+    def tolerance(self) -> float:
+        """Differences up to this are rounding error. It is relative, so scale does not matter."""
+        quarter = self.size // 4
+        spread = float(self.values[-1 - quarter]) - float(self.values[quarter])
+        parts = (4 * EPS * abs(self.t0), 1e-10 * spread)
+        return sum(part for part in parts if math.isfinite(part))
+
+    @cached_property
+    def constant(self) -> bool:
+        low, high = self.range
+        return low == high or high - low <= 64 * EPS * min(abs(low), abs(high)) < math.inf
+
+    @cached_property
+    def below_and_tied(self) -> tuple[int, int]:
+        """How many replicates are below the estimate, and how many equal it."""
+        below = int(self.values.searchsorted(self.t0 - self.tolerance))
+        return below, int(self.values.searchsorted(self.t0 + self.tolerance, "right")) - below
+
+    @cached_property
+    def moments(self) -> tuple[float, float, float, float]:
+        """The bias, the standard error, the skewness and the kurtosis."""
+        scale = max(abs(end - self.t0) for end in self.range)
+        if not math.isfinite(scale):
+            return math.nan, math.inf, math.nan, math.nan
+        if self.range[0] == self.range[1]:
+            return self.range[0] - self.t0, 0.0, 0.0, 1.0
+        x = (self.values - self.t0) / scale
+        x -= (mean := float(x.sum()) / self.size)
+        squares = x * x
+        m2, m3, m4 = (float((squares * y).sum()) / self.size for y in (1.0, x, squares))
+        se = scale * math.sqrt(m2 * self.size / (self.size - 1))
+        return mean * scale, se, m3 / m2**1.5, m4 / m2**2
+
+    def limit(self, p: float, extra_variance: float = 0.0) -> Limit:
+        """The quantile at p, which may itself be uncertain by `extra_variance`."""
+        spread = math.sqrt(max(0.0, p * (1 - p) / self.size + extra_variance))
+        return Limit(self.quantile(p), self._spread_of_quantile(p, spread), p)
+
+    def quantile(self, p: float) -> float:
+        m = self.size
+        rank = 1 + (m - 1) * p if self.convention == "scipy" else (m + 1) * p
+        if abs(rank - round(rank)) < 1e-9 or not 1 < rank < m:
+            return float(self.values[min(max(round(rank), 1), m) - 1])
+        k = int(rank)
+        low, high = float(self.values[k - 1]), float(self.values[k])
+        if math.isinf(low) or math.isinf(high):
+            return low if math.isinf(low) else high
+        if self.convention == "scipy":
+            return low + (rank - k) * (high - low)
+        z_low, z_high = ppf(k / (m + 1)), ppf((k + 1) / (m + 1))
+        return low + (ppf(p) - z_low) / (z_high - z_low) * (high - low)
+
+    def _spread_of_quantile(self, p: float, spread: float) -> float:
+        """The standard deviation of the quantile at a level that is normal around p."""
+        places = (_NODES * (spread * self.size) + p * self.size).astype(np.intp)
+        values = self.values.take(places, mode="clip").tolist()
+        if values[0] == values[-1] or math.isinf(values[-1] - values[0]):
+            return 0.0 if values[0] == values[-1] else math.inf
+        mean = math.fsum(values) / len(values)
+        return math.dist(values, [mean] * len(values)) / math.sqrt(len(values))

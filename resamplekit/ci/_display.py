@@ -1,0 +1,133 @@
+"""Intervals laid out as sentences and tables."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from resamplekit.errors import Note
+from resamplekit.text.numbers import last_place, percent, to_place, with_spec
+from resamplekit.text.table import Table
+
+Interval = Any  # The class itself imports this module.
+Cell = tuple[int, int]  # The place of an interval in a sequence, and of an output in it.
+
+_LABELS = {"bc": "BC", "bca": "BCa", "abc": "ABC", "hdi": "HDI", "delong": "DeLong"}
+_MOST_NAMED = 6
+
+
+def label(method: str) -> str:
+    return _LABELS.get(method, method)
+
+
+def places(intervals: Sequence[Interval], digits: int | None = None) -> list[int]:
+    """For each output, the power of ten of the last digit: two digits of the narrowest width."""
+    estimate = np.ravel(intervals[0].estimate)
+    if digits is not None:
+        return [-digits] * len(estimate)
+    low, high = np.array([(np.ravel(i.low), np.ravel(i.high)) for i in intervals]).swapaxes(0, 1)
+    with np.errstate(invalid="ignore"):
+        one_sided = 2 * np.fmin(np.abs(high - estimate), np.abs(estimate - low))
+        widths = np.where(np.isinf(high - low), one_sided, high - low)
+        narrowest = np.where(widths > 1e-14 * np.abs(estimate), widths, np.inf).min(axis=0)
+    return [last_place(*pair) for pair in zip(narrowest, estimate, strict=True)]
+
+
+def sentence(interval: Interval, spec: str) -> str:
+    """Such as "0.73 (95% CI 0.60 to 0.82)", on a line per output."""
+    rows = zip(*map(np.ravel, (interval.estimate, interval.low, interval.high)), strict=True)
+    lines = []
+    for name, row, place in zip(interval.names, rows, places([interval]), strict=True):
+        estimate, low, high = (with_spec(v, spec) if spec else to_place(v, place) for v in row)
+        line = f"{estimate} ({percent(interval.level)} {kind(interval)} {low} to {high})"
+        lines.append(f"{name}: {line}" if np.ndim(interval.estimate) else line)
+    return "\n".join(lines)
+
+
+def kind(interval: Interval) -> str:
+    """Intervals from posterior draws are credible intervals, not confidence intervals."""
+    plan = interval._context.plan
+    return "HDI" if interval.method == "hdi" else "CrI" if plan and plan.scheme.posterior else "CI"
+
+
+def collect_notes(
+    intervals: Sequence[Interval], digits: int | None = None
+) -> list[tuple[Note, list[Cell]]]:
+    """Each note once, headed by the outputs and methods that it concerns, with its cells."""
+    cells: dict[Note, list[Cell]] = defaultdict(list)
+    shown = places(intervals, digits)
+    unsteady = Note("Monte Carlo error reaches the last digit shown. Raise R, or use rk.refine.")
+    for i, interval in enumerate(intervals):
+        errors = np.fmax(*map(np.ravel, interval.mc_error))
+        for j, own in enumerate(interval._context.by_output):
+            rough = (unsteady,) if errors[j] >= 10.0 ** shown[j] else ()
+            for note in (*interval._context.general, *own, *rough):
+                cells[note].append((i, j))
+    headed = [(replace(n, text=_heading(intervals, c) + n.text), c) for n, c in cells.items()]
+    return sorted(headed, key=lambda item: not item[0].serious)
+
+
+def wide_table(intervals: Sequence[Interval], digits: int | None = None) -> Table:
+    """A row per output, and a column per method and level."""
+    first, shown = intervals[0], places(intervals, digits)
+    header = ["", "estimate", *(f"{percent(i.level)} {label(i.method)}" for i in intervals)]
+    rows = [
+        [name, to_place(estimate, place), *(_span(interval, j, place) for interval in intervals)]
+        for j, (name, estimate, place) in enumerate(
+            zip(first.names, np.ravel(first.estimate), shown, strict=True)
+        )
+    ]
+    notes = [note.text for note, _ in collect_notes(intervals, digits)]
+    return Table(_title(intervals), header, rows, notes)
+
+
+def long_table(intervals: Sequence[Interval], digits: int | None = None) -> Table:
+    """A row per output, method and level, which fits a narrow screen."""
+    first, rows = intervals[0], []
+    for j, place in enumerate(places(intervals, digits)):
+        for i, interval in enumerate(intervals):
+            numbers = (np.ravel(values)[j] for values in (interval.estimate, *interval))
+            estimate, low, high = (to_place(value, place) for value in numbers)
+            lead = ["", ""] if i else [first.names[j], estimate]
+            rows.append([*lead, label(interval.method), percent(interval.level), low, high])
+    notes = [note.text for note, _ in collect_notes(intervals, digits)]
+    return Table(
+        _title(intervals), ["", "estimate", "method", "level", "low", "high"], rows, notes, 3
+    )
+
+
+def _span(interval: Interval, j: int, place: int) -> str:
+    return " to ".join(to_place(np.ravel(limits)[j], place) for limits in interval)
+
+
+def _title(intervals: Sequence[Interval]) -> str:
+    context = intervals[0]._context
+    noun = "credible" if context.plan and context.plan.scheme.posterior else "confidence"
+    sides = "" if context.alternative == "two-sided" else "one-sided "
+    parts = [f"{sides}{noun} interval{'s' * (len(intervals) * len(intervals[0].names) > 1)}"]
+    if context.plan is not None:
+        parts[0] += f", {context.plan.describe()}"
+    if context.R:
+        parts.append(f"R = {context.R:,}")
+    if context.plan is not None:
+        parts.append(f"seed {context.plan.seed}")
+    if context.convention != "standard":
+        parts.append(f'convention "{context.convention}"')
+    title = "; ".join(parts)
+    return title[0].upper() + title[1:]
+
+
+def _heading(intervals: Sequence[Interval], cells: list[Cell]) -> str:
+    names, parts = intervals[0].names, []
+    outputs = sorted({j for _, j in cells})
+    if len(outputs) < len(names):
+        more = f" and {len(outputs) - _MOST_NAMED} more" if len(outputs) > _MOST_NAMED else ""
+        parts.append(", ".join(names[j] for j in outputs[:_MOST_NAMED]) + more)
+    concerned = [intervals[i] for i in sorted({i for i, _ in cells})]
+    for describe in (lambda i: label(i.method), lambda i: percent(i.level)):
+        some = dict.fromkeys(map(describe, concerned))
+        if len(some) < len(set(map(describe, intervals))):
+            parts.append(", ".join(some))
+    return f"{'; '.join(parts)}: " if parts else ""

@@ -1,0 +1,164 @@
+"""A confidence interval, with what is known against it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.ci import _display
+from resamplekit.data.columns import list_labels
+from resamplekit.errors import Note
+from resamplekit.result.names import find, names_at
+from resamplekit.result.summaries import frozen
+from resamplekit.text.table import Printable, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from resamplekit.schemes._plan import Plan
+
+
+@dataclass(frozen=True)
+class Context:
+    """How an interval was made."""
+
+    plan: "Plan | None" = None
+    R: int = 0
+    alternative: str = "two-sided"
+    convention: str = "standard"
+    details: tuple[str, ...] = ()  # Phrases such as "on the log scale".
+    general: tuple[Note, ...] = ()
+    by_output: tuple[tuple[Note, ...], ...] = ()
+    source: str = ""  # The method behind a name that the user chose: a built-in one, or "user".
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Interval(Printable):
+    """A confidence interval for each output. It unpacks as ``low, high``.
+
+    ``interval["name"]`` is one output, ``value in interval`` tests a value, and
+    ``f"{interval:.2f}"`` gives text such as "0.73 (95% CI 0.60 to 0.82)".
+
+    Attributes
+    ----------
+    estimate, low, high : float or ndarray
+        Floats for a scalar statistic, or else arrays shaped like ``t0``.
+    level : float
+    method : str
+    names : tuple of str
+        One name per output, in flat order.
+    mc_error : tuple
+        The Monte Carlo standard errors of `low` and `high`: how much they vary between seeds.
+    n_used : int or ndarray
+        The number of replicates that were not dropped.
+    notes : tuple of str
+        Dropped replicates, fallbacks, approximations and doubts.
+    z0, acceleration : float, ndarray or None
+        The constants of BC, BCa and ABC.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> interval = rk.ci.percentile(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1))
+    >>> low, high = interval
+    >>> f"{interval:.1f}"
+    '4.0 (95% CI 1.8 to 7.2)'
+    """
+
+    estimate: Any
+    low: Any
+    high: Any
+    level: float
+    method: str
+    names: tuple[str, ...]
+    mc_error: tuple[Any, Any]
+    n_used: Any
+    z0: Any = None
+    acceleration: Any = None
+    _context: Context = field(default_factory=Context)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(note.text for note in notes_of(self))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.low, self.high))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array([self.low, self.high], dtype=dtype)
+
+    def __contains__(self, value: Any) -> bool:
+        return bool(np.all((self.low <= value) & (value <= self.high)))
+
+    def __getitem__(self, key: Any) -> "Interval":
+        if isinstance(key, int) and str(key) not in self.names:
+            raise KeyError(
+                f"An interval is indexed by name: {list_labels(self.names)}. Its limits are .low "
+                "and .high."
+            )
+        where = find(self.names, key)
+
+        def pick(values: Any) -> Any:
+            return None if values is None else frozen(np.ravel(values)[where], np.shape(where))
+
+        by_output = tuple(self._context.by_output[j] for j in np.atleast_1d(where))
+        fields = ("estimate", "low", "high", "n_used", "z0", "acceleration")
+        return replace(
+            self,
+            **{name: pick(getattr(self, name)) for name in fields},
+            names=names_at(self.names, where),
+            mc_error=(pick(self.mc_error[0]), pick(self.mc_error[1])),
+            _context=replace(self._context, by_output=by_output),
+        )
+
+    def __format__(self, spec: str) -> str:
+        return _display.sentence(self, spec)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per output: ``name, method, level, estimate, low, high`` and the errors.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import resamplekit as rk
+        >>> rk.ci.bca(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1)).to_frame().columns[:6].tolist()
+        ['name', 'method', 'level', 'estimate', 'low', 'high']
+        """
+        import pandas as pd
+
+        columns = {"estimate": self.estimate, "low": self.low, "high": self.high}
+        columns |= {"mc_error_low": self.mc_error[0], "mc_error_high": self.mc_error[1]}
+        columns |= {"n_used": self.n_used}
+        labels = {"name": self.names, "method": self.method, "level": self.level}
+        return pd.DataFrame(labels | {key: np.ravel(value) for key, value in columns.items()})
+
+    def _table(self) -> Table:
+        return _display.wide_table([self])
+
+
+def notes_of(interval: Interval) -> list[Note]:
+    """Each note once, with the outputs that it concerns."""
+    return [note for note, _ in _display.collect_notes([interval])]
+
+
+def make_interval(
+    method: str,
+    level: float,
+    names: tuple[str, ...],
+    shape: tuple[int, ...],
+    rows: Sequence[Sequence[Any]],
+    context: Context,
+) -> Interval:
+    """Each row is one output's estimate, limits, their errors, n_used, z0 and acceleration."""
+    fields = rows[0]
+    if shape:
+        fields = [
+            None if c[0] is None else frozen(np.array(c), shape) for c in zip(*rows, strict=True)
+        ]
+    estimate, low, high, low_error, high_error, *rest = fields
+    used, z0, a = rest
+    errors = (low_error, high_error)
+    return Interval(estimate, low, high, level, method, names, errors, used, z0, a, context)

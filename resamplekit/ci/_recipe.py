@@ -1,0 +1,149 @@
+"""What all methods share: checking a request, and turning limits into an `Interval`."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+
+from resamplekit.ci import _diagnostics
+from resamplekit.ci._column import CONVENTIONS, Column, Limit
+from resamplekit.ci._interval import Context, Interval, make_interval, notes_of
+from resamplekit.errors import Note, check_choice, warn
+from resamplekit.result.boot_result import BootResult, flat, origin_of
+from resamplekit.schemes._ordinary import UnitScheme
+
+_UNDEFINED = Limit(math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Request:
+    level: float
+    alternative: str = "two-sided"
+
+    def __post_init__(self) -> None:
+        check_choice(self.alternative, "alternative", ("two-sided", "less", "greater"))
+        level = self.level
+        if not isinstance(level, Real) or not 0 < level < 1:
+            guess = level / 100 if isinstance(level, Real) and 1 < level < 100 else 0.95
+            raise ValueError(
+                f"level must be a number between 0 and 1; got {level!r}. For {100 * guess:g}%, "
+                f"pass level={guess:g}."
+            )
+
+    @property
+    def points(self) -> tuple[float | None, float | None]:
+        """The levels of the lower and the upper limit. An open side has none."""
+        alpha = 1 - self.level
+        sides = {"less": (None, self.level), "greater": (alpha, None)}
+        return sides.get(self.alternative, (alpha / 2, 1 - alpha / 2))
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        if self.level >= 0.5:
+            return ()
+        text = (
+            f"level={self.level:g} is the chance of covering the truth, not of missing it. "
+            f"You may mean level={1 - self.level:g}."
+        )
+        return (Note(text, serious=True),)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """How one method finds the limits of one output."""
+
+    column: Column
+    at: Callable[[float], Limit]
+    notes: Sequence[Note] = ()
+    used: int | None = None  # If fewer than the column has.
+    z0: float | None = None
+    acceleration: float | None = None
+
+    def limit(self, p: float) -> Limit:
+        column = self.column
+        if not column.usable or (self.used is not None and self.used < 2 and not column.constant):
+            return _UNDEFINED
+        if column.constant:
+            near = math.isclose(column.t0, column.range[0], rel_tol=1e-13)
+            return Limit(column.t0 if near else column.range[0])
+        return self.at(p)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """A method applied to a result, with its costly work done, ready for any level."""
+
+    method: str
+    result: BootResult
+    rules: Sequence[Rule]
+    notes: Sequence[Note] = ()
+    details: tuple[str, ...] = ()
+
+
+def valid_methods(result: BootResult) -> tuple[str, ...]:
+    plan = origin_of(result).plan
+    return UnitScheme.intervals if plan is None else plan.scheme.intervals
+
+
+def columns_for(method: str, result: BootResult, convention: str = "standard") -> list[Column]:
+    """The sorted replicates of each output, if the method suits the scheme."""
+    check_choice(convention, "convention", CONVENTIONS)
+    origin = origin_of(result)
+    if origin.plan is not None and method not in (valid := valid_methods(result)):
+        raise ValueError(
+            f"The {method} interval is not valid for the {origin.plan.scheme.describe()}. "
+            f"Use one of: {', '.join(valid)}."
+        )
+
+    def sort() -> list[Column]:
+        t0, t = flat(result)
+        return [Column.of(t0[j], t[:, j], convention) for j in range(len(t0))]
+
+    return origin.remember(("columns", convention), sort)
+
+
+def build(request: Request, recipe: Recipe) -> Interval:
+    """The interval, after one warning of whatever threatens it."""
+    interval = build_quietly(request, recipe)
+    if is_threatened(interval):
+        warn(notes_of(interval))
+    return interval
+
+
+def is_threatened(interval: Interval) -> bool:
+    context = interval._context
+    return any(note.serious for notes in (context.general, *context.by_output) for note in notes)
+
+
+def build_quietly(request: Request, recipe: Recipe) -> Interval:
+    result, origin = recipe.result, origin_of(recipe.result)
+    convention = recipe.rules[0].column.convention
+    shared = origin.remember(
+        ("notes", convention),
+        lambda: [_diagnostics.about_replicates(r.column) for r in recipe.rules],
+    )
+    rows, by_output = [], []
+    for rule, known in zip(recipe.rules, shared, strict=True):
+        low, high = (None if p is None else rule.limit(p) for p in request.points)
+        used = rule.column.size if rule.used is None else rule.used
+        notes = [*known, *rule.notes]
+        if rule.column.usable and not rule.column.constant:
+            limits = [limit for limit in (low, high) if limit is not None]
+            notes += _diagnostics.about_tails(limits, used, result.R)
+            notes += _diagnostics.about_reach(limits, rule.column)
+        low, high = low or Limit(-math.inf), high or Limit(math.inf)
+        errors, constants = (low.error, high.error), (rule.z0, rule.acceleration)
+        rows.append((rule.column.t0, low.value, high.value, *errors, used, *constants))
+        by_output.append(tuple(notes))
+    general = (*request.notes, *origin.notes, *recipe.notes)
+    context = Context(
+        origin.plan,
+        result.R,
+        request.alternative,
+        convention,
+        recipe.details,
+        general,
+        (*by_output,),
+    )
+    level, shape = float(request.level), result.t.shape[1:]
+    return make_interval(recipe.method, level, result.names, shape, rows, context)

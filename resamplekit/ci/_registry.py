@@ -1,0 +1,102 @@
+"""Methods by name, a user's own among them, and the options that each takes."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from resamplekit.ci import _bias_corrected, _first_order
+from resamplekit.ci._interval import Context, Interval, make_interval
+from resamplekit.ci._recipe import Recipe, Request, build_quietly
+from resamplekit.errors import check_choice, held_warnings
+from resamplekit.result.boot_result import BootResult, flat, origin_of
+
+Methods = str | Iterable[str] | Mapping[str, str | Callable[..., Any]] | None
+
+RECIPES: dict[str, Callable[..., Recipe]] = {
+    "normal": _first_order.normal,
+    "basic": _first_order.basic,
+    "percentile": _first_order.percentile,
+    "bc": _bias_corrected.bc,
+    "bca": _bias_corrected.bca,
+}
+DEFAULTS = ("normal", "basic", "percentile", "bca")
+_OPTIONS = {name: set(list(inspect.signature(f).parameters)[1:]) for name, f in RECIPES.items()}
+
+
+@dataclass(frozen=True)
+class Method:
+    """A built-in method's name or a user's function, under the name that the user gave it."""
+
+    name: str
+    source: str | Callable[..., Any]
+    options: Mapping[str, Any]
+
+    def prepare(self, result: BootResult) -> Callable[[Request], Interval]:
+        """Do the costly work. The function that comes back issues no warning."""
+        if not isinstance(self.source, str):
+            return partial(self._from_user, self.source, result)
+        recipe = RECIPES[self.source](result, **self.options)
+        return lambda request: self._named(build_quietly(request, recipe))
+
+    def _named(self, interval: Interval) -> Interval:
+        if interval.method == self.name:
+            return interval
+        context = interval._context
+        source = context.source or interval.method
+        return replace(interval, method=self.name, _context=replace(context, source=source))
+
+    def _from_user(self, f: Callable[..., Any], result: BootResult, request: Request) -> Interval:
+        if request.alternative != "two-sided":
+            raise ValueError(f"Your method {self.name!r} takes a level only, so it is two-sided.")
+        with held_warnings() as held:
+            output = f(result, request.level)
+        if isinstance(output, Interval) and output.level == request.level:
+            if output.names != result.names:
+                raise ValueError(
+                    f"Your method {self.name!r} must cover the outputs {result.names}."
+                )
+            return self._named(output)
+        t0, t = flat(result)
+        limits = np.array(output, dtype=np.float64)
+        if limits.shape[:1] != (2,) or limits.size != 2 * t0.size or np.any(limits[0] > limits[1]):
+            raise ValueError(
+                f"Your method {self.name!r} must return (low, high), in that order, each shaped "
+                f"like the estimate; got {output!r:.80}."
+            )
+        pairs = zip(t0.tolist(), *limits.reshape(2, -1).tolist(), strict=True)
+        used = (~np.isnan(t)).sum(axis=0).tolist()
+        rows = [(*row, np.nan, np.nan, n, None, None) for row, n in zip(pairs, used, strict=True)]
+        origin = origin_of(result)
+        general = tuple(dict.fromkeys((*request.notes, *origin.notes, *held)))
+        context = Context(
+            origin.plan, result.R, general=general, by_output=((),) * len(t0), source="user"
+        )
+        return make_interval(
+            self.name, request.level, result.names, result.t.shape[1:], rows, context
+        )
+
+
+def resolve(methods: Methods, options: Mapping[str, Any]) -> list[Method]:
+    """Each method with those of the options that it takes. An option that none takes is an error."""
+    methods = DEFAULTS if methods is None else [methods] if isinstance(methods, str) else methods
+    if callable(methods):
+        raise TypeError('Give your own method a name: methods={"mine": f}.')
+    named = dict(methods) if isinstance(methods, Mapping) else {m: m for m in methods}
+    if not named or not all(isinstance(name, str) for name in named):
+        raise ValueError('methods must be names, or a dict such as {"bca": "bca", "mine": f}.')
+    resolved = []
+    for name, source in named.items():
+        if not callable(source):
+            check_choice(source, "A method", RECIPES)
+        taken = _OPTIONS[source] if isinstance(source, str) else set()
+        resolved.append(Method(name, source, {k: options[k] for k in taken & options.keys()}))
+    if unused := options.keys() - {"convention"} - {k for m in resolved for k in m.options}:
+        raise TypeError(
+            f"None of the methods {', '.join(named)} takes {', '.join(sorted(unused))}=. "
+            "Drop it, or add a method that does."
+        )
+    return resolved

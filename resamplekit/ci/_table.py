@@ -1,0 +1,165 @@
+"""Several methods and levels side by side."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from resamplekit.ci import _display
+from resamplekit.ci._interval import Interval
+from resamplekit.ci._methods import Alternative, Convention
+from resamplekit.ci._recipe import Request, valid_methods
+from resamplekit.ci._registry import DEFAULTS, Methods, resolve
+from resamplekit.errors import Note, warn
+from resamplekit.result.boot_result import BootResult, origin_of
+from resamplekit.text.table import Printable, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IntervalTable(Printable):
+    """What `boot_ci` returns.
+
+    ``table["bca"]`` or ``table["bca", 0.9]`` is an `Interval`, and iterating yields each of them.
+    ``f"{table:.4f}"`` prints four decimals.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> table = rk.boot_ci(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1), level=[0.9, 0.95])
+    >>> table["bca", 0.9].level, len(table)
+    (0.9, 8)
+    """
+
+    _intervals: tuple[Interval, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Each note once, headed by the outputs and methods that it concerns."""
+        return tuple(note.text for note, _ in _display.collect_notes(self._intervals))
+
+    def __iter__(self) -> Iterator[Interval]:
+        return iter(self._intervals)
+
+    def __len__(self) -> int:
+        return len(self._intervals)
+
+    def __contains__(self, method: object) -> bool:
+        return any(interval.method == method for interval in self)
+
+    def __getitem__(self, key: str | tuple[str, float]) -> Interval:
+        method, level = key if isinstance(key, tuple) else (key, None)
+        found = [
+            i
+            for i in self
+            if i.method == method and (level is None or np.isclose(i.level, level, 1e-12))
+        ]
+        if len(found) == 1:
+            return found[0]
+        known = ", ".join(f"[{i.method!r}, {i.level}]" for i in found or self)
+        problem = "There are several levels" if found else f"There is no interval {key!r}"
+        raise KeyError(f"{problem}. Ask for one of {known}.")
+
+    def __format__(self, spec: str) -> str:
+        if not spec:
+            return repr(self)
+        if not (match := re.fullmatch(r"\.(\d+)f", spec)):
+            raise ValueError(f'A table takes a format such as ".3f"; got {spec!r}.')
+        return self._for_terminal(int(match[1]))
+
+    def __repr__(self) -> str:
+        return self._for_terminal(None)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A tidy frame whose first columns are ``name, method, level, estimate, low, high``.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import resamplekit as rk
+        >>> rk.boot_ci(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1)).to_frame()["method"].tolist()
+        ['normal', 'basic', 'percentile', 'bca']
+        """
+        import pandas as pd
+
+        stacked = pd.concat([interval.to_frame() for interval in self])
+        return stacked.sort_index(kind="stable").reset_index(drop=True)
+
+    def _table(self) -> Table:
+        return _display.wide_table(self._intervals)
+
+    def _for_terminal(self, digits: int | None) -> str:
+        several = len(self._intervals[0].names) > 1
+        layout = _display.wide_table if several and len(self) <= 4 else _display.long_table
+        return layout(self._intervals, digits).shortened().to_text()
+
+
+def boot_ci(
+    result: BootResult,
+    methods: Methods = None,
+    level: float | Iterable[float] = 0.95,
+    *,
+    alternative: Alternative = "two-sided",
+    convention: Convention = "standard",
+    **options: Any,
+) -> IntervalTable:
+    """Several confidence intervals from the same replicates.
+
+    Parameters
+    ----------
+    result : BootResult
+    methods : str, list of str, or dict, optional
+        Names of functions in `resamplekit.ci`. A dict maps names of your choice to those, or to
+        your own ``f(result, level) -> (low, high)``. The default is normal, basic, percentile and
+        BCa, as far as they suit the design.
+    level : float or list of float
+    alternative, convention
+        As in `resamplekit.ci.normal`.
+    **options
+        Such as ``transform=``, ``influence=`` or ``se=``. Each goes to the methods that take it.
+
+    Returns
+    -------
+    IntervalTable
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> result = rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1)
+    >>> mine = lambda result, level: (result.t0 - 2 * result.se, result.t0 + 2 * result.se)
+    >>> table = rk.boot_ci(result, {"percentile": "percentile", "two SE": mine})
+    >>> f"{table['percentile']}"
+    '4.0 (95% CI 1.8 to 7.2)'
+    """
+    several = isinstance(level, Iterable) and not isinstance(level, str)
+    levels: list[Any] = list(dict.fromkeys(level)) if several else [level]  # type: ignore[arg-type]
+    requests = [Request(each, alternative) for each in levels or [None]]
+    notes: tuple[Note, ...] = ()
+    if methods is None:
+        methods, notes = default_methods(result, "influence" in options)
+    chosen = resolve(methods, {"convention": convention, **options})
+    makers = [method.prepare(result) for method in chosen]
+    intervals = [make(request) for request in requests for make in makers]
+    if notes:
+        intervals = [_with_notes(interval, notes) for interval in intervals]
+    warn(note for note, _ in _display.collect_notes(intervals))
+    return IntervalTable(tuple(intervals))
+
+
+def default_methods(result: BootResult, has_influence: bool) -> tuple[list[str], tuple[Note, ...]]:
+    methods = [method for method in DEFAULTS if method in valid_methods(result)]
+    if "bca" not in methods or has_influence or origin_of(result).jackknife:
+        return methods, ()
+    methods.remove("bca")
+    return methods, (Note("BCa is left out, because this result has no influence values."),)
+
+
+def _with_notes(interval: Interval, notes: tuple[Note, ...]) -> Interval:
+    context = interval._context
+    return replace(interval, _context=replace(context, general=(*context.general, *notes)))

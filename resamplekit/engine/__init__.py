@@ -1,0 +1,1 @@
+"""Running the statistic on resamples. Internal: the public names are at the top level."""

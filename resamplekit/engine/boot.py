@@ -1,0 +1,151 @@
+"""The main entry point."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, Literal
+
+from resamplekit.engine import setup
+from resamplekit.engine.jackknife import run_jackknife
+from resamplekit.engine.runner import evaluation, run
+from resamplekit.errors import Note, check_count, warn
+from resamplekit.result.boot_result import BootResult, assemble
+from resamplekit.result.origin import Lazy, Origin, Settings
+from resamplekit.schemes import Scheme
+from resamplekit.schemes._plan import Plan, as_seed, make_plan
+from resamplekit.statistic._evaluator import Block, Evaluator, Statistics
+
+
+def boot(
+    statistic: Statistics,
+    data: Any,
+    R: int = 9999,
+    *,
+    rng: Any = None,
+    strata: Any = None,
+    clusters: Any = None,
+    scheme: Scheme | None = None,
+    paired: bool | None = None,
+    stype: Literal["data", "i", "f", "w"] = "data",
+    kwargs: Mapping[str, Any] | None = None,
+    sample_weight: Any = None,
+    pass_rng: bool = False,
+    vectorized: bool | None = None,
+    on_error: Literal["raise", "nan"] = "raise",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+) -> BootResult:
+    """Resample the data `R` times, and compute the statistic on each resample.
+
+    Parameters
+    ----------
+    statistic : callable, or dict of callables
+        Returns a number, array, dict, Series or named tuple. Labelled output is aligned to the
+        estimate's labels; a missing label is NaN. Statistics in a dict share the resamples.
+    data : list, array, pandas or polars object, dict of columns, or tuple of those
+        Rows run along the first axis. The statistic gets the same kind back (an array for a
+        list). A tuple is several arguments: ``statistic(*samples)``.
+    R : int
+        The number of replicates.
+    rng : int, SeedSequence, Generator, RSeed or None
+        Fixes the resamples. ``result.seed`` repeats the run.
+    strata, clusters : array_like or str, optional
+        A label for each row, or a column's name; for independent samples, a tuple of label arrays.
+        Strata keep their sizes. Clusters are drawn whole, within strata, and in a named cluster
+        column each drawn copy gets its own id.
+    scheme : Scheme, optional
+        From `resamplekit.schemes`. The default is ``Ordinary()``.
+    paired : bool, optional
+        Whether a tuple's members share rows, or are resampled each on its own. A tuple must say,
+        unless a built-in statistic takes its members row by row.
+    stype : {"data", "i", "f", "w"}
+        R's forms ``statistic(data, x)`` get indices from 0, counts, or weights that sum to 1 in
+        each stratum.
+    kwargs : dict, optional
+        Fixed keywords for the statistic.
+    sample_weight : array_like, optional
+        Sampling weights. They travel with their rows, and reach the statistic as
+        ``sample_weight=`` (or ``weights=``, if it has only that).
+    pass_rng : bool
+        Give the statistic ``rng=``, a NumPy generator of its own for each replicate.
+    vectorized : bool, optional
+        If True, the statistic gets a batch, replicates first, and ``axis=1`` (R's forms get a
+        matrix of x). By default that is done when the statistic has an ``axis`` parameter, the
+        data are plain vectors, and a trial agrees with plain calls.
+    on_error : {"raise", "nan"}
+        Let the statistic's exception through, or record NaN and count it.
+    n_jobs : int, optional
+        By default kernels use all cores, and Python functions run in this process. A number
+        means that many joblib workers; -1 means all.
+    progress : bool, optional
+        By default a bar appears in a terminal or notebook once a run lasts over a second.
+
+    Returns
+    -------
+    BootResult
+
+    References
+    ----------
+    Davison, A. C. and Hinkley, D. V. (1997). Bootstrap Methods and their Application.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> result = rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1)
+    >>> result.t0, round(result.se, 1)
+    (4.0, 1.4)
+    >>> x, y = [10, 20, 30, 40], [11, 21, 31, 41]
+    >>> rk.boot(lambda x, y: np.mean(y - x), (x, y), paired=True, rng=1).se
+    0.0
+    """
+    form = setup.make_form(
+        kwargs, clusters, stype=stype, pass_rng=pass_rng, vectorized=vectorized, on_error=on_error
+    )
+    call, design = setup.make_call(
+        statistic,
+        data,
+        form,
+        paired=paired,
+        sample_weight=sample_weight,
+        strata=strata,
+        clusters=clusters,
+    )
+    R, settings = check_count(R, "R"), setup.make_settings(n_jobs, progress)
+    plan = make_plan(design, scheme, as_seed(rng), R)
+    doubts = plan.scheme.check(design)
+    evaluator = setup.bind(statistic, call, plan, R)
+    block = run(evaluation("replicates", evaluator, plan, R), settings)
+    notes = (*doubts, *dict.fromkeys(n for kernel in evaluator.kernels for n in kernel.notes))
+    origin = make_origin(evaluator, plan, settings, notes, count_events(block))
+    warn(origin.notes)
+    return assemble(
+        evaluator.estimate.reshape(evaluator.shape), block.values, evaluator.names, origin
+    )
+
+
+def make_origin(
+    evaluator: Evaluator,
+    plan: Plan,
+    settings: Settings,
+    notes: tuple[Note, ...],
+    events: Counter[Note],
+) -> Origin:
+    has_units = plan.scheme.units(plan.design) is not None
+    jackknife = Lazy(partial(run_jackknife, evaluator, plan, settings)) if has_units else None
+    call = evaluator.call
+    return Origin(
+        plan,
+        call.form,
+        call.data,
+        call.sample_weight,
+        evaluator,
+        jackknife,
+        notes,
+        events,
+        settings,
+    )
+
+
+def count_events(block: Block) -> Counter[Note]:
+    return Counter({note: int(mask.sum()) for note, mask in block.flags.items()})

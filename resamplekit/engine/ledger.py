@@ -1,0 +1,100 @@
+"""The account of a run: which replicates are done, and how many to hand out next."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note, check_memory
+from resamplekit.statistic._evaluator import Block
+
+SECONDS_PER_SPAN = 0.2  # Short enough for Ctrl-C and checkpoints; long enough to hide overhead.
+_GROWTH = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Work that gives a row of `width` values for each of `count` steps."""
+
+    label: str
+    compute: Callable[[range], Block]
+    count: int
+    width: int
+    batch: int  # The most steps to compute at once.
+    compiled: bool  # Whether it releases the GIL.
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The blocks for the start of a span, and the time they took."""
+
+    span: range
+    blocks: list[Block]
+    seconds: float
+
+
+def work(task: Task, span: range, stop: threading.Event | None = None) -> Report:
+    """Compute a span batch by batch, and give up the rest if it proves slower than foreseen."""
+    began, blocks = time.monotonic(), []
+    for start in range(span.start, span.stop, task.batch):
+        blocks.append(task.compute(range(start, min(start + task.batch, span.stop))))
+        if time.monotonic() - began > 4 * SECONDS_PER_SPAN or (stop and stop.is_set()):
+            break
+    return Report(span, blocks, time.monotonic() - began)
+
+
+class Ledger:
+    def __init__(self, task: Task) -> None:
+        # Intervals need a few working copies of the values.
+        what = f"{task.count:,} {task.label} of {task.width:,} output(s)"
+        check_memory(3 * 8 * task.count * task.width, what, "Use a smaller R or fewer outputs.")
+        self.values = np.empty((task.count, task.width))
+        self.done = np.zeros(task.count, bool)
+        self.flags: dict[Note, Array] = {}
+        self.finished = 0
+        self.listeners: list[Callable[[], None]] = []
+        self._waiting = [range(task.count)]
+        self._least = self._size = task.batch if task.compiled else 1
+        self._lock = threading.Lock()  # joblib asks for spans from a thread of its own.
+
+    @property
+    def remaining(self) -> int:
+        return len(self.done) - self.finished
+
+    def reopen(self) -> None:
+        """Queue every step that is not done, such as after a restore or the loss of a worker."""
+        edges = np.flatnonzero(np.diff(self.done, prepend=True, append=True)).tolist()
+        self._waiting = list(map(range, edges[::2], edges[1::2]))[::-1]
+        self.finished = int(self.done.sum())
+
+    def next_span(self, workers: int = 1) -> range | None:
+        with self._lock:
+            if not self._waiting:
+                return None
+            rest = self._waiting.pop()
+            # Spans shrink towards the end, so that the workers finish together.
+            share = len(rest) if workers == 1 else max(self._least, len(rest) // (2 * workers))
+            size = min(self._size, share)
+            if len(rest) > size:
+                self._waiting.append(rest[size:])
+            return rest[:size]
+
+    def record(self, report: Report) -> None:
+        start = report.span.start
+        for block in report.blocks:
+            where = slice(start, start := start + len(block.values))
+            self.values[where], self.done[where] = block.values, True
+            for note, mask in block.flags.items():
+                self.flags.setdefault(note, np.zeros_like(self.done))[where] = mask
+        count = start - report.span.start
+        with self._lock:
+            self.finished += count
+            if start < report.span.stop:
+                self._waiting.append(range(start, report.span.stop))
+            pace = min(_GROWTH, SECONDS_PER_SPAN / max(report.seconds, 1e-9))
+            self._size = max(self._least, int(count * pace))
+        for listener in self.listeners:
+            listener()

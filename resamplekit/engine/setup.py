@@ -1,0 +1,79 @@
+"""Checking the arguments of a run, and turning them into a plan and an evaluator."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Statistic
+from resamplekit.data.dataset import as_dataset, is_name
+from resamplekit.engine.twins import with_twins
+from resamplekit.errors import check_choice
+from resamplekit.result.origin import Settings
+from resamplekit.schemes._design import Design, make_design
+from resamplekit.schemes._plan import Plan
+from resamplekit.statistic._call import Call, Form
+from resamplekit.statistic._evaluator import Evaluator, Statistics, make_evaluator
+from resamplekit.statistic._kernel import offer
+
+
+def make_form(kwargs: Any, clusters: Any, **options: Any) -> Form:
+    if kwargs is not None and not isinstance(kwargs, Mapping):
+        raise TypeError(f"kwargs must be a dict of the statistic's keywords; got {kwargs!r}.")
+    column = clusters if is_name(clusters) else None
+    return Form(kwargs=dict(kwargs or {}), cluster_column=column, **options)
+
+
+def make_settings(n_jobs: Any, progress: Any) -> Settings:
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
+        raise ValueError(
+            f"n_jobs must be None, a number of workers, or -1 for all; got {n_jobs!r}."
+        )
+    check_choice(progress, "progress", (None, True, False))
+    return Settings(None if n_jobs is None else int(n_jobs), progress)
+
+
+def make_call(
+    statistic: Statistics,
+    data: Any,
+    form: Form,
+    *,
+    paired: bool | None,
+    sample_weight: Any,
+    strata: Any,
+    clusters: Any,
+) -> tuple[Call, Design]:
+    callables = _callables(statistic, data)
+    if paired is None and any(offer(each, "paired") for each in callables):
+        paired = True
+    dataset = as_dataset(data, paired)
+    design = make_design(dataset, strata, clusters)
+    return Call(dataset, form, dataset.weights(sample_weight)), design
+
+
+def bind(statistic: Statistics, call: Call, plan: Plan, R: int) -> Evaluator:
+    """The evaluator, if its estimate is worth resampling."""
+    evaluator = make_evaluator(with_twins(statistic, call), call, plan, R)
+    if np.isnan(evaluator.estimate).all():
+        raise ValueError(
+            "The statistic of the full data is NaN (or None, or empty), so there is nothing to "
+            "resample. Drop or fill in missing values, and check that the statistic returns a "
+            "number; a metric needs both classes, and the right pos_label."
+        )
+    return evaluator
+
+
+def _callables(statistic: Any, data: Any) -> list[Statistic]:
+    each = list(statistic.values()) if isinstance(statistic, Mapping) else [statistic]
+    if each and all(map(callable, each)):
+        return each
+    if callable(data) or (isinstance(data, Mapping) and any(map(callable, data.values()))):
+        raise TypeError(
+            "The arguments are in R's order, data first. Here the statistic comes first: "
+            "boot(statistic, data)."
+        )
+    raise TypeError(
+        "statistic must be a function, such as np.mean, or a dict of functions; "
+        f"got {statistic!r:.60}."
+    )

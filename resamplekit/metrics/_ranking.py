@@ -1,0 +1,80 @@
+"""Rows sorted by score once, and the AUC of any reweighting of them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note
+from resamplekit.stats._weighted import WeightedKernel
+
+ONE_CLASS = Note(
+    "{count} resamples held one class only, so the metric is undefined in them. "
+    "To keep both classes in every resample, pass the true labels as strata=."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """See `_rank_kernels` for the meaning of `order` and `marks`."""
+
+    order: Array
+    marks: Array
+
+    @property
+    def positive(self) -> Array:
+        return (self.marks & 1).view(bool)
+
+
+def rank(positive: Array, score: Array) -> Ranking:
+    order = np.argsort(-score)
+    ranked = score[order]
+    is_new = np.concatenate([[True], ranked[1:] != ranked[:-1]])
+    del ranked
+    if not is_new.all():  # Sorting on (group, class, row) is quicker than a stable sort of scores.
+        keys = (np.cumsum(is_new) << 1 | ~positive[order]) << 31 | order
+        keys.sort()
+        order = keys & (2**31 - 1)
+    return Ranking(order.astype(np.uint32), positive[order] + 2 * is_new.view(np.uint8))
+
+
+class Auc(WeightedKernel):
+    def __init__(self, ranking: Ranking, sample_weight: Any) -> None:
+        super().__init__(len(ranking.order), sample_weight)
+        self.ranking = ranking
+
+    def tally(self, weights: Array) -> Array:
+        from resamplekit.metrics import _rank_kernels
+
+        weights, out = self.weigh(weights), np.empty((len(weights), 3))
+        zero = 0.0 if weights.dtype.kind == "f" else 0
+        _rank_kernels.count_pairs(weights, self.ranking.order, self.ranking.marks, zero, out)
+        return out
+
+    def evaluate(self, tally: Array) -> Array:
+        return tally[:, 0] / (2 * tally[:, 1] * tally[:, 2])
+
+    def cautions(self, tally: Array) -> dict[Note, Array]:
+        return {ONE_CLASS: (tally[:, 1] == 0) | (tally[:, 2] == 0)}
+
+    def placements(self, counts: Array) -> Array:
+        """For each sorted row, the weight of the other class that it ranks correctly against."""
+        from resamplekit.metrics import _rank_kernels
+
+        out = np.empty(counts.shape)
+        _rank_kernels.place_rows(self.weigh(counts), self.ranking.order, self.ranking.marks, out)
+        return out
+
+    def jackknife(self, counts: Array) -> Array:
+        # The AUC is the mean placement within either class, so this is the jackknife of a mean.
+        tally, order, positive = self.tally(counts), self.ranking.order, self.ranking.positive
+        positives, negatives = tally[:, 1:2], tally[:, 2:3]
+        weight = 1.0 if self.sample_weight is None else self.sample_weight[order]
+        change = self.placements(counts) / np.where(positive, negatives, positives)
+        np.subtract(self.evaluate(tally)[:, np.newaxis], change, out=change)
+        left = np.where(positive, positives, negatives) - weight
+        left[left <= 0] = np.nan
+        change *= weight / left
+        left[:, order] = change
+        return left

@@ -1,0 +1,69 @@
+"""Jackknife values, and the influence values that follow from them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Influence:
+    """Influence values (units × outputs), on the scale of ``x - mean(x)`` for a mean."""
+
+    values: Array
+    strata: Array | None = None
+    source: str = "jackknife"
+    notes: tuple[Note, ...] = ()
+
+    def divided(self) -> Array:
+        """Each value over its stratum's size. Their squares add up to the variance."""
+        return self.values / stratum_sizes(self.strata, len(self.values))
+
+
+@dataclass(frozen=True, eq=False)
+class Jackknife:
+    """How each output changes when a unit is deleted (units × outputs).
+
+    Changes keep digits that the deleted values themselves would lose to a large offset.
+    """
+
+    changes: Array
+    strata: Array | None = None
+    kind: str = "jackknife"  # Or "grouped jackknife", or "supplied" for a user's influence values.
+
+    @classmethod
+    def from_influence(cls, values: Array) -> "Jackknife":
+        return cls(-values / (len(values) - 1), kind="supplied")
+
+    def influence(self, *, centred: bool = True) -> Influence:
+        """Centred on the mean of each stratum, or else on the estimate."""
+        sizes = stratum_sizes(self.strata, len(self.changes))
+        # A stratum's only unit is in every resample, so it has no influence.
+        changes = self.changes if self.strata is None else np.where(sizes > 1, self.changes, 0)
+        with np.errstate(invalid="ignore"):
+            if centred and self.kind != "supplied":
+                changes = changes - stratum_means(changes, self.strata)
+            return Influence(changes * (1 - sizes), self.strata, self.kind, self._notes())
+
+    def _notes(self) -> tuple[Note, ...]:
+        if self.kind != "grouped jackknife":
+            return ()
+        text = f"To save time, the jackknife deleted {len(self.changes):,} random groups of units."
+        return (Note(text),)
+
+
+def stratum_sizes(strata: Array | None, count: int) -> Array:
+    """The size of each unit's stratum, as a column that broadcasts."""
+    return np.array([[count]]) if strata is None else np.bincount(strata)[strata, np.newaxis]
+
+
+def stratum_means(values: Array, strata: Array | None) -> Array:
+    """For each unit, the mean of the finite values in its stratum."""
+    finite = np.isfinite(values)
+    values = values if finite.all() else np.where(finite, values, 0)
+    if strata is None:
+        return values.sum(axis=0) / finite.sum(axis=0)
+    pairs = zip(values.T, finite.T, strict=True)
+    return np.transpose([np.bincount(strata, v) / np.bincount(strata, f) for v, f in pairs])[strata]

@@ -1,0 +1,60 @@
+"""Finding outputs by name."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.columns import list_labels
+
+
+def find(names: tuple[str, ...], key: Any) -> int | list[int]:
+    """The place of one output, or the places of a list of them or of a group such as ``f1[...]``.
+
+    An integer is a position, unless the labels are themselves numbers.
+    """
+    if isinstance(key, list):
+        return [int(place) for each in key for place in np.atleast_1d(find(names, each))]
+    text = ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+    if text in names:
+        return names.index(text)
+    if isinstance(key, Integral) and -len(names) <= int(key) < len(names) and not _numeric(names):
+        return int(key) % len(names)
+    if group := [place for place, name in enumerate(names) if name.startswith(f"{text}[")]:
+        return group
+    raise KeyError(f"There is no output {key!r}. The names are {list_labels(names)}.")
+
+
+def names_at(names: tuple[str, ...], where: int | list[int]) -> tuple[str, ...]:
+    return tuple(names[place] for place in np.atleast_1d(where))
+
+
+def _numeric(names: tuple[str, ...]) -> bool:
+    return any(name.removeprefix("-").removesuffix(".0").isdigit() for name in names)
+
+
+class Replicate(np.ndarray):
+    """One replicate as `BootResult.map` hands it over: an array that also takes names as keys."""
+
+    names: tuple[str, ...] | None = None
+
+    @classmethod
+    def of(cls, values: Array, names: tuple[str, ...]) -> "Replicate":
+        replicate = values.copy().view(cls)
+        replicate.names = names
+        return replicate
+
+    def __getitem__(self, key: Any) -> Any:
+        plain = self.view(np.ndarray)
+        if isinstance(key, str) and self.names is not None:
+            return plain.ravel()[find(self.names, key)]
+        return plain[key]
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        # Names survive elementwise functions, such as np.exp, and nothing else.
+        plain = np.asarray(array)
+        elementwise = context is not None and context[0].signature is None
+        if elementwise and self.names is not None and plain.shape == self.shape:
+            return Replicate.of(plain, self.names)
+        return plain[()] if return_scalar else plain

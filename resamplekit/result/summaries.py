@@ -1,0 +1,36 @@
+"""Sums of powers that neither overflow nor underflow, whatever the scale of the data."""
+
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+
+
+def norm(values: Array, axis: int = 0) -> Array:
+    """The root of the sum of squares."""
+    scale = np.abs(values).max(axis, keepdims=True)
+    with np.errstate(all="ignore"):
+        ratio = np.sqrt(np.square(values / scale).sum(axis))
+    scale = scale.squeeze(axis)
+    return np.where((scale == 0) | np.isinf(scale), scale, scale * ratio)
+
+
+def bias_and_se(t0: Array, t: Array) -> tuple[Array, Array]:
+    """Of each column of `t`, without its NaNs. An infinite replicate gives an infinite error."""
+    known = ~np.isnan(t)
+    count = known.sum(axis=0)
+    with np.errstate(all="ignore"):
+        shifted = np.where(known, t - t0, 0)
+        bias = shifted.sum(axis=0) / count
+        se = norm(np.where(known, shifted - bias, 0)) / np.sqrt(count - 1)
+    return bias, np.where(np.isinf(t).any(axis=0), np.inf, np.where(count > 1, se, np.nan))
+
+
+def frozen(values: Array, shape: tuple[int, ...]) -> Any:
+    """A Python number if `shape` is empty, or else a read-only array of that shape."""
+    if not shape:
+        return values.item()
+    view = values.reshape(shape)
+    view.flags.writeable = False
+    return view

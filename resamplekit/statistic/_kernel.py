@@ -1,0 +1,165 @@
+"""The protocol by which a statistic binds to the data once and evaluates batches of weights."""
+
+import functools
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, ParamSpec
+
+import numpy as np
+
+from resamplekit._types import Array, Statistic
+from resamplekit.errors import Note
+
+P = ParamSpec("P")
+
+
+class Kernel(ABC):
+    """A statistic bound to one data set, which evaluates many reweightings of its rows.
+
+    A callable offers a kernel through an attribute, ``bind_kernel(*data, **kwargs)``, which gets
+    the arguments of a plain call and returns a `Kernel`, or None to decline. It must leave the
+    data unchanged. Kernels are called from several threads at once.
+
+    Weights come as a matrix with a row per replicate. Integers count copies of each row. Floats
+    multiply the rows' sampling weights.
+
+    Attributes
+    ----------
+    n : int
+        The number of rows.
+    labels : tuple of str or None
+        Names of the outputs, in flat order.
+    notes : tuple of Note
+        Notes for every interval.
+    smooth : bool
+        False if the jackknife misjudges the variance, as it does for quantiles.
+    compact : bool
+        True if counts may come as ``uint8``, which is faster but overflows in careless arithmetic.
+    shares : hashable or None
+        In a dict of statistics, kernels with the same value share one `tally` per batch.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> class MeanSquare(rk.statistic.Kernel):
+    ...     def __init__(self, x):
+    ...         self.n, self.squares = len(x), np.square(x)
+    ...     def evaluate(self, weights):
+    ...         return weights @ self.squares / weights.sum(axis=1)
+    >>> def mean_square(x):
+    ...     return np.mean(np.square(x))
+    >>> mean_square.bind_kernel = MeanSquare
+    >>> rk.boot(mean_square, [1, 2, 3, 4, 10], rng=1).t0
+    26.0
+    """
+
+    n: int
+    labels: tuple[str, ...] | None = None
+    notes: tuple[Note, ...] = ()
+    smooth: bool = True
+    compact: bool = False
+    shares: Hashable | None = None
+
+    def tally(self, weights: Array) -> Any:
+        """Reduce the weights to what `evaluate` and `cautions` need. By default, the weights."""
+        return weights
+
+    @abstractmethod
+    def evaluate(self, tally: Any) -> Array:
+        """The statistic of each replicate, with replicates along the first axis."""
+
+    def cautions(self, tally: Any) -> Mapping[Note, Array]:
+        """For each note, the replicates that it concerns. ``{count}`` in its text is filled in."""
+        return {}
+
+    def jackknife(self, counts: Array) -> Array:
+        """How the statistic changes when one copy of a row is deleted, in closed form.
+
+        The shape is (replicates, rows, outputs...). Entries for rows with a count of 0 are ignored.
+        """
+        raise NotImplementedError
+
+    @property
+    def closed_form(self) -> bool:
+        """Whether `jackknife` serves. By default, whether a subclass defines it."""
+        return type(self).jackknife is not Kernel.jackknife
+
+    def present(self, value: Array) -> Any:
+        """One value as a plain call returns it."""
+        return float(value) if value.ndim == 0 else value
+
+
+def from_kernel(bind: Callable[P, Kernel]) -> Callable[P, Any]:
+    """Turn a function that returns a `Kernel` into a plain statistic that offers it.
+
+    The built-in statistics are made this way. The arguments are taken to share their rows, so
+    `boot` needs no ``paired=``.
+
+    Parameters
+    ----------
+    bind : callable
+        Takes the data and options, and returns a `Kernel`.
+
+    Returns
+    -------
+    callable
+        Takes the same arguments, and returns the statistic.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> class Total(rk.statistic.Kernel):
+    ...     def __init__(self, x):
+    ...         self.n, self.x = len(x), np.asarray(x)
+    ...     def evaluate(self, weights):
+    ...         return weights @ self.x
+    >>> @rk.statistic.from_kernel
+    ... def total(x):
+    ...     return Total(x)
+    >>> total([1, 2, 3])
+    6.0
+    """
+
+    @functools.wraps(bind)
+    def statistic(*args: P.args, **kwargs: P.kwargs) -> Any:
+        kernel = bind(*args, **kwargs)
+        return kernel.present(estimate_of(kernel))
+
+    signature = inspect.signature(bind).replace(return_annotation=Any)
+    vars(statistic).update(bind_kernel=bind, paired=True, __signature__=signature)
+    return statistic
+
+
+def suited(kernel: Kernel, weights: Array) -> Array:
+    """The weights in a dtype that the kernel accepts."""
+    return weights.astype(np.int64) if weights.dtype == np.uint8 and not kernel.compact else weights
+
+
+def estimate_of(kernel: Kernel) -> Array:
+    ones = suited(kernel, np.ones((1, kernel.n), np.uint8))
+    with np.errstate(all="ignore"):
+        return np.asarray(kernel.evaluate(kernel.tally(ones)), dtype=np.float64)[0]
+
+
+def unwrap(statistic: Statistic) -> tuple[Statistic, dict[str, Any]]:
+    """The function inside partials that fix keywords only, and those keywords."""
+    keywords: dict[str, Any] = {}
+    while isinstance(statistic, functools.partial) and not statistic.args:
+        keywords = {**statistic.keywords, **keywords}
+        statistic = statistic.func
+    return statistic, keywords
+
+
+def offer(statistic: Statistic, attribute: str) -> Any:
+    """What a statistic offers under this name, or None.
+
+    ``functools.wraps`` copies attributes onto wrappers that may compute something else, so those
+    copies do not count.
+    """
+    function = unwrap(statistic)[0]
+    offered = getattr(function, attribute, None)
+    inherited = getattr(getattr(function, "__wrapped__", None), attribute, None)
+    return None if offered is inherited else offered

@@ -1,0 +1,117 @@
+"""Reading what a statistic returns as a flat row of floats with names."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.columns import is_missing, list_labels
+from resamplekit.data.rows import is_pandas
+
+Labels = tuple[str, ...]
+
+
+class MisfitError(ValueError):
+    """A replicate's output does not fit the estimate's."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The shape and labels of the estimate, which every replicate must fit."""
+
+    shape: tuple[int, ...]
+    labels: Labels | None = None
+
+    def names(self, stem: str, *, prefix: bool = False) -> Labels:
+        """One name per output. Labels stand alone unless `prefix` is set."""
+        if self.labels is not None:
+            return tuple(f"{stem}[{label}]" for label in self.labels) if prefix else self.labels
+        if not self.shape:
+            return (stem,)
+        return tuple(f"{stem}[{_label(place)}]" for place in np.ndindex(self.shape))
+
+    def align(self, output: Any, lead: int = 0) -> tuple[Array, bool]:
+        """Flat values in the estimate's order, and whether some labels had to be left out."""
+        values, layout = read_output(output, lead)
+        if layout == self:
+            return values, False
+        if self.labels is not None and layout.labels is not None:
+            place = {label: j for j, label in enumerate(layout.labels)}
+            padded = np.concatenate([values, np.full((*values.shape[:lead], 1), np.nan)], axis=-1)
+            order = [place.get(label, -1) for label in self.labels]
+            return padded[..., order], bool(place.keys() - set(self.labels))
+        if not layout.shape and np.isnan(values).all():  # A bare NaN stands for every output.
+            return values, False
+        raise MisfitError(
+            f"The statistic returned {layout._describe()}, but {self._describe()} for the full "
+            "data. Return the same shape every time, or a dict or Series, which is aligned by label"
+        )
+
+    def _describe(self) -> str:
+        return f"shape {self.shape}" + (" with labels" if self.labels is not None else "")
+
+
+def read_output(output: Any, lead: int = 0) -> tuple[Array, Layout]:
+    """Flat values and their layout. The first `lead` axes are replicates."""
+    if is_pandas(output, "Series") and not lead:
+        return _labelled(_floats(output.to_numpy()), tuple(map(_label, output.index.tolist())))
+    if is_pandas(output, "DataFrame") and not lead:
+        labels = [_label((_label(i), _label(j))) for i in output.index for j in output.columns]
+        return _labelled(_floats(output.to_numpy()).ravel(), tuple(labels))
+    if hasattr(output, "columns") and (
+        lead or len(output) == 1
+    ):  # A frame's row, as from select().
+        output = {name: output[name] if lead else output[name][0] for name in output.columns}
+    elif isinstance(output, tuple) and hasattr(output, "_fields"):
+        output = dict(zip(output._fields, output, strict=True))
+    if isinstance(output, Mapping):
+        return _read_mapping(output, lead)
+    values = _floats(output)
+    return values.reshape(*values.shape[:lead], -1), Layout(values.shape[lead:])
+
+
+def check_unique(labels: Labels) -> None:
+    if len(set(labels)) < len(labels):
+        repeated = [label for label, count in Counter(labels).items() if count > 1]
+        raise ValueError(f"Outputs share the name {list_labels(repeated)}. Give each its own name.")
+
+
+def _read_mapping(output: Mapping[Any, Any], lead: int) -> tuple[Array, Layout]:
+    if not lead and all(isinstance(value, float) for value in output.values()):
+        return _labelled(np.array(list(output.values())), tuple(map(_label, output)))
+    parts = {_label(key): read_output(value, lead) for key, value in output.items()}
+    labels = [name for key, (_, layout) in parts.items() for name in layout.names(key, prefix=True)]
+    return _labelled(np.concatenate([flat for flat, _ in parts.values()], axis=-1), tuple(labels))
+
+
+def _labelled(values: Array, labels: Labels) -> tuple[Array, Layout]:
+    check_unique(labels)
+    return values, Layout((len(labels),), labels)
+
+
+def _label(key: Any) -> str:
+    return ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def _floats(output: Any) -> Array:
+    if hasattr(output, "harden_mask"):
+        return np.ma.filled(output.astype(np.float64), np.nan)
+    try:
+        values = np.asarray(output)
+    except ValueError:
+        values = np.asarray("ragged")
+    if values.dtype.kind in "biuf":
+        return values.astype(np.float64)
+    if values.dtype == object and all(
+        isinstance(item, Number | np.bool_) or is_missing(item) for item in values.flat
+    ):
+        numbers = [np.nan if is_missing(item) else float(item) for item in values.flat]
+        return np.array(numbers).reshape(values.shape)
+    raise TypeError(
+        "The statistic must return real numbers: one, or an array, dict, Series or named tuple of "
+        f"them. It returned something that is not numeric: {output!r:.80}."
+    )

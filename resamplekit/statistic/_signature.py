@@ -1,0 +1,73 @@
+"""Mistakes that show in a statistic's signature, caught before it is called."""
+
+import functools
+import inspect
+from collections.abc import Mapping, Sized
+from typing import Any
+
+from resamplekit._types import Statistic
+from resamplekit.statistic._call import Call
+
+
+def parameters_of(statistic: Statistic) -> Mapping[str, inspect.Parameter] | None:
+    """None for a callable, such as a C function, that does not tell."""
+    try:
+        return inspect.signature(statistic).parameters
+    except (TypeError, ValueError):
+        return None
+
+
+def weight_keyword(statistic: Statistic) -> str | None:
+    """The keyword under which the statistic takes row weights, if any."""
+    parameters = parameters_of(statistic)
+    if parameters is None or "sample_weight" in parameters:
+        return "sample_weight"
+    if "weights" in parameters:
+        return "weights"
+    is_open = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    return "sample_weight" if is_open else None
+
+
+def check_fixed_weights(statistic: Statistic, call: Call) -> None:
+    """Refuse weights that would stay put while the rows move."""
+    fixed = dict(call.form.kwargs)
+    while isinstance(statistic, functools.partial):
+        fixed = {**statistic.keywords, **fixed}
+        statistic = statistic.func
+    other = fixed.get("weights") if call.form.stype == "data" else None
+    per_row = isinstance(other, Sized) and not isinstance(other, str) and len(other) == call.data.n
+    if per_row or fixed.get("sample_weight") is not None:
+        raise ValueError(
+            "Weights in kwargs or a partial would stay put while the rows move. "
+            "Pass them as boot(..., sample_weight=), so that they travel with their rows."
+        )
+
+
+def check_arguments(statistic: Statistic, call: Call, keywords: Mapping[str, Any]) -> None:
+    """Raise, with the likely cure, if the statistic cannot take what it would be given."""
+    try:  # A decorator may change the arguments, so the outermost signature is the one that counts.
+        signature = inspect.signature(statistic, follow_wrapped=False)
+    except (TypeError, ValueError):
+        return
+    count = len(call.data.members) + (call.form.stype != "data")
+    if (problem := _misfit(signature, count, keywords)) is None:
+        return
+    if call.form.stype == "data" and _misfit(signature, count + 1, keywords) is None:
+        cure = (
+            'If it is in R\'s form statistic(data, i), pass stype="i" (or "f" or "w"). If it takes '
+            "several samples, pass them as a tuple. Fixed arguments go in kwargs=."
+        )
+    elif call.form.stype != "data" and _misfit(signature, count - 1, keywords) is None:
+        cure = "It takes the resampled data alone, so drop stype=."
+    else:
+        cure = "A tuple of data becomes several arguments; fixed ones go in kwargs=."
+    given = f"{count} argument(s)" + "".join(f", {name}=" for name in keywords)
+    raise TypeError(f"The statistic cannot be called with {given}: {problem}. {cure}")
+
+
+def _misfit(signature: inspect.Signature, count: int, keywords: Mapping[str, Any]) -> str | None:
+    try:
+        signature.bind(*[None] * count, **keywords)
+    except TypeError as error:
+        return str(error)
+    return None
