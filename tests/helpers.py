@@ -40,3 +40,31 @@ def lognormal(n, seed=0):
 
 def close(actual, expected, tolerance=1e-10):
     np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance)
+
+
+def check_kernel(statistic, data, oracle, *, weights=None, seed=0, closed_form=True, **kwargs):
+    """Hold a kernel equal to an oracle on each resample, and its jackknife to brute force."""
+
+    def expected(rows):
+        extra = {} if weights is None else {"sample_weight": weights[rows]}
+        return np.asarray(oracle(*(column[rows] for column in data), **extra), dtype=float)
+
+    everything = np.arange(len(data[0]))
+    if np.isnan(expected(everything)).all():
+        assert np.isnan(statistic(*data, sample_weight=weights, **kwargs)).all()
+        return
+    result = rk.boot(statistic, data, R=5, rng=seed, sample_weight=weights, kwargs=kwargs)
+    close(result.t0, expected(everything), 1e-9)
+    close(result.t, [expected(rows) for rows in result.indices()], 1e-9)
+    kernel = statistic.bind_kernel(*data, sample_weight=weights, **kwargs)
+    assert kernel.closed_form == closed_form
+    if closed_form:
+        check_jackknife(kernel, np.vstack([np.ones(len(everything), int), result.frequencies()]))
+
+
+def check_jackknife(kernel, counts):
+    with np.errstate(all="ignore"):
+        value = lambda counts: kernel.evaluate(kernel.tally(counts))
+        for row, changes in zip(counts, kernel.jackknife(counts), strict=True):
+            brute = value((row - np.eye(len(row), dtype=int))[row > 0]) - value(row[None])
+            close(changes[row > 0], brute, 1e-9)

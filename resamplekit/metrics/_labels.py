@@ -1,11 +1,65 @@
-"""Which class is positive, and what counts as a score."""
+"""Checking labels and scores, and finding the positive class."""
 
 from typing import Any
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data.columns import as_array, categories, factorize, list_labels, to_floats
+from resamplekit.data.columns import (
+    as_array,
+    as_vector,
+    categories,
+    check_lengths,
+    factorize,
+    list_labels,
+    to_floats,
+)
+from resamplekit.errors import Note
+
+LOST_CLASS = Note(
+    "{count} resamples lacked a class of the true labels. As in scikit-learn, an average then runs "
+    "over the classes present, unless labels= is given. Passing the labels as strata= keeps them all."
+)
+
+
+def as_classes(labels: Array, name: str) -> tuple[Array, list[Any]]:
+    """A code for each row, and the classes in sorted order."""
+    codes, classes = factorize(labels, name)
+    if fractions := [c for c in classes if isinstance(c, float) and not c.is_integer()]:
+        raise ValueError(
+            f"{name} must hold class labels, but holds values such as {fractions[0]:g}. If these "
+            "are probabilities or scores, threshold them first, as in p >= 0.5; and check that the "
+            "true labels come first."
+        )
+    return codes, [int(c) if isinstance(c, float) else c for c in classes]
+
+
+def as_indicators(matrix: Array, name: str) -> Array:
+    if matrix.dtype.kind not in "biuf" or not np.isin(matrix, (0, 1)).all():
+        raise ValueError(
+            f"{name} has several columns, so it must be an indicator matrix of 0 and 1. If these "
+            "are probabilities, threshold them first, as in p >= 0.5."
+        )
+    return matrix.astype(bool)
+
+
+def column_names(frame: Any, count: int) -> list[str]:
+    return list(map(str, getattr(frame, "columns", range(count))))
+
+
+def check_labels(labels: Any, found: list[Any], only_found: bool = False) -> list[Any]:
+    """The `labels` argument as a list."""
+    codes, classes = as_classes(as_vector(labels, "labels"), "labels")
+    if len(classes) < len(codes):
+        raise ValueError("labels names a class twice. List each once.")
+    if only_found and not set(classes) <= set(found):
+        raise ValueError(f"labels must be column numbers: {list_labels(found)}.")
+    if all(isinstance(label, str) for label in classes) != isinstance(found[0], str):
+        raise ValueError(
+            f"labels={list_labels(classes)} are of another type than those found: "
+            f"{list_labels(found)}. Convert one to the other."
+        )
+    return [classes[code] for code in codes]
 
 
 def positive_class(classes: list[Any], pos_label: Any) -> int | None:
@@ -19,7 +73,7 @@ def positive_class(classes: list[Any], pos_label: Any) -> int | None:
         pos_label = 1
     if pos_label in classes:
         return classes.index(pos_label)
-    if len(classes) > 1:
+    if len(classes) > 1 or isinstance(pos_label, str) != isinstance(classes[0], str):
         raise ValueError(
             f"pos_label={pos_label!r} is not among the labels found: {list_labels(classes)}."
         )
@@ -28,11 +82,11 @@ def positive_class(classes: list[Any], pos_label: Any) -> int | None:
 
 def as_positive(y_true: Array, pos_label: Any, name: str = "y_true") -> Array:
     """A mask of the positive rows."""
-    codes, classes = factorize(y_true, name)
+    codes, classes = as_classes(y_true, name)
     if len(classes) > 2:
         raise ValueError(
             f"{name} must hold two classes, but holds {list_labels(classes)}. Compare one class "
-            "with the rest, as in y == label, and check that the labels come before the scores."
+            "with the rest, as in y == label."
         )
     place = positive_class(classes, pos_label)
     return np.zeros(len(codes), bool) if place is None else codes == place
@@ -50,3 +104,32 @@ def as_scores(values: Any, name: str = "y_score") -> Array:
             "or an ordered categorical whose later levels mean positive."
         )
     return to_floats(array, name)
+
+
+def one_hot(y_true: Array, columns: int, labels: Any) -> tuple[Array, list[Any]]:
+    """Indicators for the classes that the columns of a matrix of scores stand for."""
+    codes, found = as_classes(y_true, "y_true")
+    classes = found if labels is None else check_labels(labels, found)
+    if len(classes) != columns or not set(found) <= set(classes):
+        raise ValueError(
+            f"There are {columns} columns of scores, but y_true holds {list_labels(found)}. "
+            "Pass labels= with the class of each column."
+        )
+    place = np.array([classes.index(label) for label in found])
+    return place[codes, np.newaxis] == np.arange(columns), classes
+
+
+def as_binary(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Array, Array]:
+    """A mask of the positive rows, and one score for each row."""
+    positive, score = as_positive(as_vector(y_true, "y_true"), pos_label), as_scores(y_score)
+    check_lengths(y_true=len(positive), y_score=len(score))
+    if score.ndim != 1:
+        raise ValueError("y_score has several columns. Pass the positive class's column.")
+    return positive, score
+
+
+def as_rates(values: Any, name: str) -> Array:
+    rates = np.asarray(values)
+    if rates.dtype.kind not in "iuf" or not rates.size or not ((rates >= 0) & (rates <= 1)).all():
+        raise ValueError(f"{name} must lie between 0 and 1, as a share; got {values!r:.60}.")
+    return rates.astype(np.float64)

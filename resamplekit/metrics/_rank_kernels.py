@@ -44,3 +44,67 @@ def place_rows(weights: Array, order: Array, marks: Array, out: Array) -> None:
                     out[b, i] = (before_group + passed) / 2
                 else:
                     passed += np.float64(weights[b, order[i]])
+
+
+@jit
+def trace(weights: Array, order: Array, marks: Array, tp: Array, fp: Array) -> None:
+    """The true and false positives at each distinct score, after a first point at the origin."""
+    for b in range(weights.shape[0]):
+        positives = negatives = tp[b, 0] = fp[b, 0] = 0.0
+        point = np.uint64(0)
+        for i in range(order.size):
+            weight = np.float64(weights[b, order[i]])
+            positive = weight * (marks[i] & POSITIVE)
+            positives += positive
+            negatives += weight - positive
+            point += np.uint64(marks[i] >> 1)
+            tp[b, point], fp[b, point] = positives, negatives
+
+
+@jit
+def read_curves(
+    tp: Array, fp: Array, rates: Array, deletions: Array, areas: Array, out: Array
+) -> None:
+    """The height of each curve at each false positive rate, after each deletion.
+
+    A deletion is (point, true positives, false positives): it lowers the curve from that point on.
+    If `areas` is not empty it is working space, and the result is the area up to each rate.
+    """
+    last = tp.shape[1] - 1
+    for b in range(tp.shape[0]):
+        for j in range(1, areas.size):
+            areas[j] = areas[j - 1] + (fp[b, j] - fp[b, j - 1]) * (tp[b, j] + tp[b, j - 1]) / 2
+        slack = 1e-12 * fp[b, last]  # A rate such as 0.1 of 70 negatives must reach the seventh.
+        for d in range(deletions.shape[0]):
+            at, less_tp, less_fp = int(deletions[d, 0]), deletions[d, 1], deletions[d, 2]
+            positives, negatives = tp[b, last] - less_tp, fp[b, last] - less_fp
+            for k in range(rates.size):
+                x = rates[k] * negatives
+                j, beyond = 0, last + 1
+                while beyond - j > 1:  # Find the last point that is not right of x.
+                    middle = (j + beyond) // 2
+                    if fp[b, middle] - less_fp * (middle >= at) <= x + slack:
+                        j = middle
+                    else:
+                        beyond = middle
+                x0, y0 = fp[b, j] - less_fp * (j >= at), tp[b, j] - less_tp * (j >= at)
+                y = y0
+                if j < last and x > x0 + slack:
+                    x1 = fp[b, j + 1] - less_fp * (j + 1 >= at)
+                    y += (tp[b, j + 1] - less_tp * (j + 1 >= at) - y0) * (x - x0) / (x1 - x0)
+                if areas.size:
+                    y = areas[j] + (x - x0) * (y0 + y) / 2
+                    if j >= at:
+                        y -= less_tp * (fp[b, j] - (fp[b, at - 1] + fp[b, at]) / 2)
+                        y -= less_fp * (tp[b, at - 1] + tp[b, at]) / 2
+                    y /= negatives
+                out[b, d, k] = y / positives if positives > 0 and negatives > 0 else np.nan
+
+
+@jit
+def sum_precisions(tp: Array, fp: Array, out: Array) -> None:
+    for b in range(tp.shape[0]):
+        total = 0.0
+        for j in range(1, tp.shape[1]):
+            total += (tp[b, j] - tp[b, j - 1]) * tp[b, j] / max(tp[b, j] + fp[b, j], 1e-300)
+        out[b] = total / tp[b, -1]

@@ -26,6 +26,10 @@ class Ranking:
     def positive(self) -> Array:
         return (self.marks & 1).view(bool)
 
+    @property
+    def is_new(self) -> Array:
+        return (self.marks >> 1).view(bool)
+
 
 def rank(positive: Array, score: Array) -> Ranking:
     order = np.argsort(-score)

@@ -31,3 +31,11 @@ class Mean(WeightedKernel):
         total, weighted = self.tally(counts).T[:, :, np.newaxis]
         left = total - self.copy_weight
         return (weighted / total - self.x) * (self.copy_weight / np.where(left > 0, left, np.nan))
+
+
+class Total(Mean):
+    def evaluate(self, tally: Array) -> Array:
+        return self.centre * tally[:, 0] + tally[:, 1]
+
+    def jackknife(self, counts: Array) -> Array:
+        return np.tile(-self.copy_weight * (self.x + self.centre), (len(counts), 1))

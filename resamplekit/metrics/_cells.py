@@ -1,0 +1,103 @@
+"""Truth and prediction, encoded once as the distinct kinds of row that occur."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.columns import as_array, as_weights, check_lengths, factorize, sort_labels
+from resamplekit.metrics._labels import as_classes, as_indicators, check_labels, column_names
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The occupied cells of the confusion matrix: never more than there are rows.
+
+    `true` and `pred` hold a class for each cell or, for multilabel input, a row of indicators.
+    Rows of zero weight have cells of their own, which are not `live`: they make a class present,
+    as in scikit-learn, and count for nothing else.
+    """
+
+    of_row: Array
+    true: Array
+    pred: Array
+    live: Array
+    classes: list[Any]
+    names: list[str]
+    chosen: Array  # The places of the classes to report.
+    fixed: bool  # Whether the classes to report stay put when a resample lacks some.
+    weights: Array | None
+
+    @property
+    def multilabel(self) -> bool:
+        return self.true.ndim == 2
+
+    @property
+    def chosen_names(self) -> tuple[str, ...]:
+        return tuple(self.names[k] for k in self.chosen)
+
+    def outcomes(self) -> list[tuple[Array, ...]]:
+        """The (cell, class) pairs that are true positives, false positives and false negatives."""
+        true, pred = self.true, self.pred
+        if self.multilabel:
+            return [np.nonzero(true & pred), np.nonzero(~true & pred), np.nonzero(true & ~pred)]
+        right, wrong = np.flatnonzero(true == pred), np.flatnonzero(true != pred)
+        return [(right, true[right]), (wrong, pred[wrong]), (wrong, true[wrong])]
+
+    def need_single_label(self, metric: str) -> "Cells":
+        if self.multilabel:
+            raise ValueError(f"{metric} takes one label per row. Compute it for each column.")
+        return self
+
+
+def encode(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Cells:
+    true, pred = as_array(y_true, "y_true"), as_array(y_pred, "y_pred")
+    check_lengths(y_true=len(true), y_pred=len(pred))
+    if true.shape != pred.shape or true.ndim > 2:
+        raise ValueError(
+            f"y_true has shape {true.shape} and y_pred {pred.shape}. Both must be labels, or both "
+            "indicator matrices; turn class probabilities into labels with argmax."
+        )
+    if true.ndim == 1:
+        kind, true, pred, classes = _single_label(true, pred)
+    else:
+        kind, true, pred, classes = _multilabel(true, pred)
+    fixed = labels is not None or true.ndim == 2
+    chosen = classes if labels is None else check_labels(labels, classes, true.ndim == 2)
+    classes = list(dict.fromkeys([*classes, *chosen]))
+    names = column_names(y_true, len(classes)) if true.ndim == 2 else list(map(str, classes))
+    place = {label: k for k, label in enumerate(classes)}
+    weights, live = as_weights(sample_weight, len(kind)), np.ones(len(true), bool)
+    if weights is not None and not weights.all():
+        kind, pairs = factorize(2 * kind + (weights > 0), "cells")
+        old, is_live = np.divmod(pairs, 2)
+        true, pred, live, weights = true[old], pred[old], is_live > 0, np.where(weights, weights, 1)
+    of_row = kind.astype(np.uint8 if len(true) <= 256 else np.uint32)
+    places = np.array([place[label] for label in chosen])
+    return Cells(of_row, true, pred, live, classes, names, places, fixed, weights)
+
+
+def _single_label(true: Array, pred: Array) -> tuple[Array, Array, Array, list[Any]]:
+    (rows, true_classes), (columns, pred_classes) = (
+        as_classes(true, "y_true"),
+        as_classes(pred, "y_pred"),
+    )
+    classes = sort_labels({*true_classes, *pred_classes}, "y_true and y_pred")
+    place = {label: k for k, label in enumerate(classes)}
+    rows *= len(pred_classes)
+    rows += columns
+    kind, pairs = factorize(rows, "cells")
+    row, column = np.divmod(pairs, len(pred_classes))
+    true_places, pred_places = (
+        np.array([place[c] for c in f]) for f in (true_classes, pred_classes)
+    )
+    return kind, true_places[row], pred_places[column], classes
+
+
+def _multilabel(true: Array, pred: Array) -> tuple[Array, Array, Array, list[Any]]:
+    true, pred = as_indicators(true, "y_true"), as_indicators(pred, "y_pred")
+    packed = np.ascontiguousarray(np.packbits(np.hstack([true, pred]), axis=1))
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    return kind, true[first], pred[first], list(range(true.shape[1]))

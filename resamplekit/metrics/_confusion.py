@@ -1,0 +1,124 @@
+"""One kernel for every metric that is a function of the confusion matrix."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note
+from resamplekit.metrics._cells import Cells
+from resamplekit.metrics._labels import LOST_CLASS
+from resamplekit.stats._weighted import WeightedKernel
+
+_MOST_VALUES = 2**19  # In one step of the jackknife.
+
+
+class Totals(NamedTuple):
+    """Sums with a row per replicate. The first four have a column per chosen class."""
+
+    tp: Array
+    fp: Array
+    fn: Array
+    seen: Array
+    total: Array
+    extra: Array
+
+    @property
+    def tn(self) -> Array:
+        rest = self.total - self.tp - self.fp - self.fn
+        return np.where(rest > 1e-13 * self.total, rest, 0)  # Weights leave rounding error.
+
+
+class Confusion(WeightedKernel):
+    """Counts the cells, sums them by class, and applies `derive` to the sums.
+
+    `extra` is a matrix with a row per cell, whose columns are summed as well.
+    """
+
+    def __init__(
+        self,
+        cells: Cells,
+        derive: Callable[[Totals], Array],
+        *,
+        extra: Any = None,
+        labels: tuple[str, ...] | None = None,
+        by_class: bool = False,
+        present: Callable[[Array], Any] | None = None,
+    ) -> None:
+        super().__init__(len(cells.of_row), cells.weights)
+        self.cells, self.derive, self.labels, self.by_class = cells, derive, labels, by_class
+        self.shares = ("cells", cells.of_row.tobytes())
+        self.incidence = _incidence(cells, extra)
+        self._present = present
+
+    def tally(self, weights: Array) -> Array:
+        from resamplekit.metrics import _count_kernels as kernels
+
+        weights, count = self.weigh(weights), len(self.cells.live)
+        few = count <= 4 and weights.dtype == np.uint8
+        out = np.zeros((len(weights), max(count, 4)))
+        (kernels.add_to_four_cells if few else kernels.add_to_cells)(
+            weights, self.cells.of_row, out
+        )
+        return out[:, :count]
+
+    def evaluate(self, tally: Array) -> Array:
+        return self.derive(self._split(self._sums(tally)))
+
+    def cautions(self, tally: Array) -> dict[Note, Array]:
+        if not self.by_class:
+            return {}
+        sums = self._split(self._sums(np.vstack([np.ones(tally.shape[1]), tally])))
+        has_class = sums.tp + sums.fn > 0
+        return {LOST_CLASS: (has_class[0] & ~has_class[1:]).any(axis=1)}
+
+    def jackknife(self, counts: Array) -> Array:
+        # Without weights, all rows of a cell are alike, so each cell is deleted once.
+        sums, weights = self._sums(self.tally(counts)), self.sample_weight
+        cell = np.arange(len(self.cells.live)) if weights is None else self.cells.of_row
+        value = self.derive(self._split(sums))[:, np.newaxis]
+        changes = np.empty((len(sums), len(cell), *value.shape[2:]))
+        step = max(1, _MOST_VALUES // sums.size)
+        for start in range(0, len(cell), step):
+            some = slice(start, start + step)
+            lost = self.incidence[cell[some]].toarray() * (
+                1 if weights is None else weights[some, None]
+            )
+            left = (sums[:, np.newaxis] - lost).reshape(-1, sums.shape[1])
+            changes[:, some] = (
+                self.derive(self._split(left)).reshape(changes[:, some].shape) - value
+            )
+        return changes.take(self.cells.of_row, axis=1) if weights is None else changes
+
+    def present(self, value: Array) -> Any:
+        return self._present(value) if self._present else super().present(value)
+
+    def _sums(self, tally: Array) -> Array:
+        return np.ascontiguousarray(tally @ self.incidence)
+
+    def _split(self, sums: Array) -> Totals:
+        k = len(self.cells.chosen)
+        tp, fp, fn, seen = (sums[:, j * k : (j + 1) * k] for j in range(4))
+        return Totals(tp, fp, fn, seen, sums[:, 4 * k : 4 * k + 1], sums[:, 4 * k + 1 :])
+
+
+def _incidence(cells: Cells, extra: Any) -> Any:
+    """A sparse matrix that says what one row of each cell adds to each of the `Totals`."""
+    from scipy import sparse
+
+    k, live = len(cells.chosen), np.flatnonzero(cells.live)
+    column = np.full(len(cells.classes), -1)
+    column[cells.chosen] = np.arange(k)
+    entries = [(live, np.full(len(live), 4 * k), np.ones(len(live)))]
+    for j, (cell, label) in enumerate(cells.outcomes()):
+        cell, place = cell[column[label] >= 0], column[label][column[label] >= 0]
+        entries.append((cell, j * k + place, cells.live[cell]))
+        entries.append((cell, 3 * k + place, np.ones(len(cell))))
+    width = 4 * k + 1
+    if extra is not None:
+        more = sparse.coo_array(extra)
+        entries.append((more.row, width + more.col, more.data * cells.live[more.row]))
+        width += more.shape[1]
+    rows, columns, values = map(np.concatenate, zip(*entries, strict=True))
+    return sparse.csr_array((values, (rows, columns)), shape=(len(cells.live), width))

@@ -1,0 +1,167 @@
+"""A metric of binary scores, extended to several classes or labels."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note, TooLargeError
+from resamplekit.metrics._labels import LOST_CLASS
+from resamplekit.metrics._ranking import Auc
+from resamplekit.statistic import Kernel
+from resamplekit.statistic._kernel import estimate_of
+from resamplekit.stats._means import Mean
+from resamplekit.stats._weighted import WeightedKernel
+
+Binary = Callable[[Array, Array, Array | None], Kernel]  # From positives, scores and weights.
+_MOST_FOR_PAIRS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Indicators and scores with a column per class, and how to treat the classes."""
+
+    truth: Array
+    scores: Array
+    weights: Array | None
+    names: tuple[str, ...]
+    fixed: bool  # Whether a class stays in the average when a resample lacks it.
+    fill: float  # What an undefined value counts as inside an average.
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """One class against the rest, or against another on the rows of those two."""
+
+    kernel: Kernel
+    classes: list[int]
+    rows: Any
+
+    def value(self, weights: Array) -> Array:
+        return self.kernel.evaluate(self.kernel.tally(np.ascontiguousarray(weights[:, self.rows])))
+
+    def deleted(self, counts: Array) -> Array:
+        values = np.repeat(self.value(counts)[:, np.newaxis], counts.shape[1], axis=1)
+        values[:, self.rows] += self.kernel.jackknife(np.ascontiguousarray(counts[:, self.rows]))
+        return values
+
+
+class ByClass(WeightedKernel):
+    def __init__(self, problem: Problem, binary: Binary, average: str | None, pairs: bool) -> None:
+        super().__init__(len(problem.truth), problem.weights)
+        self.problem, self.average = problem, average
+        self.fixed = problem.fixed and not pairs  # scikit-learn pairs only the classes present.
+        self.contests = list(_contests(problem, binary, pairs))
+        self.members = [np.flatnonzero(column) for column in problem.truth.T]
+        self.labels = problem.names if average is None else None
+
+    def tally(self, weights: Array) -> tuple[Array, Array]:
+        weighed = self.weigh(weights)
+        support = [weighed[:, rows].sum(axis=1, dtype=np.float64) for rows in self.members]
+        return weights, np.array(support)
+
+    def evaluate(self, tally: tuple[Array, Array]) -> Array:
+        weights, support = tally
+        return self._combine(lambda contest: contest.value(weights), lambda k: support[k])
+
+    def cautions(self, tally: tuple[Array, Array]) -> dict[Note, Array]:
+        return {LOST_CLASS: (tally[1][self.problem.truth.any(axis=0)] == 0).any(axis=0)}
+
+    @property
+    def closed_form(self) -> bool:
+        return all(contest.kernel.closed_form for contest in self.contests)
+
+    def jackknife(self, counts: Array) -> Array:
+        tally = self.tally(counts)
+
+        def support(k: int) -> Array:
+            return tally[1][k, :, np.newaxis] - self.copy_weight * self.problem.truth[:, k]
+
+        deleted = self._combine(lambda contest: contest.deleted(counts), support)
+        return deleted - self.evaluate(tally)[:, np.newaxis]
+
+    def _combine(self, value: Callable[[Contest], Array], support: Callable[[int], Array]) -> Array:
+        if self.average is None:
+            return np.stack([value(contest) for contest in self.contests], axis=-1)
+        total = weight = np.zeros(())
+        for contest in self.contests:
+            sizes, values = np.array([support(k) for k in contest.classes]), value(contest)
+            share = (sizes > 0).all(axis=0) | self.fixed
+            share = share * sizes.sum(axis=0) if self.average == "weighted" else share
+            values = np.where(np.isnan(values), self.problem.fill, values)
+            total, weight = total + np.where(share > 0, values * share, 0), weight + share
+        return total / weight
+
+
+class Pooled(WeightedKernel):
+    """The micro average: every entry of the matrices is a row of one binary problem."""
+
+    def __init__(self, problem: Problem, binary: Binary) -> None:
+        super().__init__(len(problem.truth), problem.weights)
+        self.problem, self.width = problem, problem.truth.shape[1]
+        weights = None if problem.weights is None else np.repeat(problem.weights, self.width)
+        self.kernel = binary(problem.truth.ravel(), problem.scores.ravel(), weights)
+
+    def tally(self, weights: Array) -> Any:
+        return self.kernel.tally(np.repeat(weights, self.width, axis=1))
+
+    def evaluate(self, tally: Any) -> Array:
+        return self.kernel.evaluate(tally)
+
+    @property
+    def closed_form(self) -> bool:
+        return isinstance(self.kernel, Auc)
+
+    def jackknife(self, counts: Array) -> Array:
+        from scipy.stats import rankdata
+
+        assert isinstance(self.kernel, Auc)
+        tally, truth, weight = self.tally(counts), self.problem.truth, self.copy_weight
+        placed = np.empty((len(counts), truth.size))
+        placed[:, self.kernel.ranking.order] = self.kernel.placements(
+            np.repeat(counts, self.width, 1)
+        )
+        # Pairs within the deleted row would be taken away twice.
+        own = truth.sum(axis=1)
+        within = (rankdata(self.problem.scores, axis=1) * truth).sum(axis=1) - own * (own + 1) / 2
+        lost = weight * (placed.reshape(*counts.shape, -1).sum(axis=2) - weight * within)
+        left = (tally[:, 1:2] - weight * own) * (tally[:, 2:3] - weight * (self.width - own))
+        deleted = (tally[:, :1] / 2 - lost) / np.where(left > 0, left, np.nan)
+        return deleted - self.evaluate(tally)[:, np.newaxis]
+
+
+def averaged(problem: Problem, binary: Binary, average: str | None, pairs: bool = False) -> Kernel:
+    if average == "micro":
+        return Pooled(problem, binary)
+    if average != "samples":
+        return ByClass(problem, binary, average, pairs)
+    rows = zip(problem.truth, problem.scores, strict=True)
+    values = np.array([estimate_of(binary(truth, score, None)) for truth, score in rows])
+    values[np.isnan(values)] = problem.fill
+    if undefined := np.count_nonzero(np.isnan(values)):
+        raise ValueError(
+            f'{undefined} rows have every label or none, so average="samples" is undefined. '
+            "Drop those rows, or use another average."
+        )
+    return Mean(values, problem.weights)
+
+
+def _contests(problem: Problem, binary: Binary, pairs: bool) -> Iterator[Contest]:
+    truth, scores, weights = problem.truth, problem.scores, problem.weights
+    if not pairs:
+        for k in range(truth.shape[1]):
+            yield Contest(binary(truth[:, k], scores[:, k], weights), [k], slice(None))
+        return
+    present = np.flatnonzero(truth.any(axis=0)).tolist()
+    if len(present) > _MOST_FOR_PAIRS:
+        raise TooLargeError(
+            f"One-vs-one AUC of {len(present)} classes is past the limit of {_MOST_FOR_PAIRS}. "
+            'Use multi_class="ovr".'
+        )
+    for k, other in permutations(present, 2):
+        rows = np.flatnonzero(truth[:, k] | truth[:, other])
+        kernel = binary(truth[rows, k], scores[rows, k], None if weights is None else weights[rows])
+        yield Contest(kernel, [k, other], rows)
