@@ -1,6 +1,6 @@
 """Bootstrap confidence intervals for any statistic: `boot` resamples, and `ci` makes intervals."""
 
-from resamplekit import ci, metrics, schemes, statistic, stats
+from resamplekit import ci, metrics, plot, roc, schemes, statistic, stats
 from resamplekit._version import __version__
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._table import IntervalTable, boot_ci
@@ -11,6 +11,7 @@ from resamplekit.engine.resamples import resamples
 from resamplekit.errors import ResampleWarning
 from resamplekit.result.boot_result import BootResult
 from resamplekit.schemes._r_stream import RSeed
+from resamplekit.study.comparison import compare
 
 __all__ = [
     "BootResult",
@@ -22,10 +23,13 @@ __all__ = [
     "boot",
     "boot_ci",
     "ci",
+    "compare",
     "influence",
     "jackknife",
     "metrics",
+    "plot",
     "resamples",
+    "roc",
     "schemes",
     "statistic",
     "stats",

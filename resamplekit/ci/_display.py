@@ -14,7 +14,14 @@ from resamplekit.text.table import Table
 Interval = Any  # The class itself imports this module.
 Cell = tuple[int, int]  # The place of an interval in a sequence, and of an output in it.
 
-_LABELS = {"bc": "BC", "bca": "BCa", "abc": "ABC", "hdi": "HDI", "delong": "DeLong"}
+_LABELS = {
+    "bc": "BC",
+    "bca": "BCa",
+    "abc": "ABC",
+    "hdi": "HDI",
+    "delong": "DeLong",
+    "band": "simultaneous",
+}
 _MOST_NAMED = 6
 
 

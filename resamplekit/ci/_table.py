@@ -160,6 +160,12 @@ def default_methods(result: BootResult, has_influence: bool) -> tuple[list[str],
     return methods, (Note("BCa is left out, because this result has no influence values."),)
 
 
+def one_interval(result: BootResult, method: str | None, level: float) -> Interval:
+    """The named interval or, by default, BCa where it is available and percentile elsewhere."""
+    method = method or ("bca" if "bca" in default_methods(result, False)[0] else "percentile")
+    return boot_ci(result, method, level)[method]
+
+
 def _with_notes(interval: Interval, notes: tuple[Note, ...]) -> Interval:
     context = interval._context
     return replace(interval, _context=replace(context, general=(*context.general, *notes)))

@@ -9,10 +9,11 @@ from resamplekit.engine import setup
 from resamplekit.engine.jackknife import run_jackknife
 from resamplekit.engine.runner import evaluation, run
 from resamplekit.errors import Note, check_count, warn
-from resamplekit.result.boot_result import BootResult, assemble
+from resamplekit.result.boot_result import BootResult, assemble, origin_of
 from resamplekit.result.origin import Lazy, Origin, Settings
 from resamplekit.schemes import Scheme
 from resamplekit.schemes._plan import Plan, as_seed, make_plan
+from resamplekit.statistic._call import Call
 from resamplekit.statistic._evaluator import Block, Evaluator, Statistics
 
 
@@ -113,15 +114,27 @@ def boot(
     )
     R, settings = check_count(R, "R"), setup.make_settings(n_jobs, progress)
     plan = make_plan(design, scheme, as_seed(rng), R)
-    doubts = plan.scheme.check(design)
+    return resample(statistic, call, plan, R, settings)
+
+
+def rerun(result: BootResult, statistic: Statistics) -> BootResult:
+    """Another statistic of the same data, on the same resamples."""
+    origin, purpose = origin_of(result), "Another statistic"
+    call, plan = origin.need_call(purpose), origin.need_plan(purpose)
+    return resample(statistic, call, plan, result.R, origin.settings.unsaved)
+
+
+def resample(
+    statistic: Statistics, call: Call, plan: Plan, R: int, settings: Settings
+) -> BootResult:
+    doubts = plan.scheme.check(plan.design)
     evaluator = setup.bind(statistic, call, plan, R)
     block = run(evaluation("replicates", evaluator, plan, R), settings)
     notes = (*doubts, *dict.fromkeys(n for kernel in evaluator.kernels for n in kernel.notes))
     origin = make_origin(evaluator, plan, settings, notes, count_events(block))
     warn(origin.notes)
-    return assemble(
-        evaluator.estimate.reshape(evaluator.shape), block.values, evaluator.names, origin
-    )
+    estimate = evaluator.estimate.reshape(evaluator.shape)
+    return assemble(estimate, block.values, evaluator.names, origin)
 
 
 def make_origin(

@@ -1,0 +1,85 @@
+"""The ROC plot."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
+
+from resamplekit.ci._display import label
+from resamplekit.ci._table import one_interval
+from resamplekit.errors import check_choice, check_count, one_warning
+from resamplekit.plot import _style
+from resamplekit.roc._boot_roc import RocResult, resampled_curves
+from resamplekit.text.numbers import percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def roc(
+    result: RocResult | Mapping[Any, RocResult],
+    level: float = 0.95,
+    *,
+    band: Literal["pointwise", "simultaneous"] | None = "pointwise",
+    curves: int = 0,
+    method: str | None = None,
+    ax: Any = None,
+) -> "Figure":
+    """ROC curves, each with its confidence band and the interval of its AUC.
+
+    Parameters
+    ----------
+    result : RocResult, or dict of them
+        From `resamplekit.roc.boot_roc`. A dict puts several markers in one plot.
+    level : float
+    band : {"pointwise", "simultaneous"} or None
+    curves : int
+        How many resampled curves to draw in grey beneath each marker.
+    method : str, optional
+        The AUC's interval. By default BCa, or percentile where the scheme has no BCa.
+    ax : matplotlib.axes.Axes, optional
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import resamplekit as rk
+    >>> result = rk.roc.boot_roc([0, 1, 0, 1] * 9, range(36), rng=1)
+    >>> rk.plot.roc({"marker": result}, curves=20).axes[0].get_ylabel()
+    'Sensitivity (true positive rate)'
+    """
+    check_choice(band, "band", ("pointwise", "simultaneous", None))
+    markers = dict(result) if isinstance(result, Mapping) else {"": result}
+    if not markers or not all(isinstance(each, RocResult) for each in markers.values()):
+        raise TypeError("Pass the result of rk.roc.boot_roc, or a dict of such results by name.")
+    curves = check_count(curves, "curves", 0)
+    with one_warning():
+        areas = [one_interval(m.auc, method, level) for m in markers.values()]
+        bands = [
+            band and m.band(level, simultaneous=band == "simultaneous") for m in markers.values()
+        ]
+    (axes,) = _style.panels(ax, 1, (4.8, 4.8))
+    axes.plot([0, 1], [0, 1], color=_style.GREY, linewidth=0.7, linestyle=":")
+    lines = []
+    for j, (marker, limits) in enumerate(zip(markers.values(), bands, strict=True)):
+        look = _style.look(j)
+        for fpr, tpr in resampled_curves(marker, curves):
+            axes.plot(fpr, tpr, color=_style.PALE, linewidth=0.5, alpha=0.5, zorder=0.5)
+        if limits:
+            axes.fill_between(
+                limits.fpr, limits.low, limits.high, color=look["color"], alpha=0.15, lw=0
+            )
+        lines += axes.plot(marker.curve.fpr, marker.curve.tpr, linewidth=1.8, **look)
+    names = [f"{name}: " if name != "" else "" for name in markers]
+    title = f"{label(areas[0].method)} intervals" + (
+        f"; {percent(level)} {band} bands" if band else ""
+    )
+    texts = [f"{name}AUC {area}" for name, area in zip(names, areas, strict=True)]
+    _style.legend(
+        axes, lines, texts, loc="lower right", title=title, title_fontsize="small", alignment="left"
+    )
+    _style.label_axes(
+        axes, "1 − specificity (false positive rate)", "Sensitivity (true positive rate)"
+    )
+    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
+    return _style.figure_of(axes)

@@ -1,0 +1,63 @@
+"""One look for every figure, set on its own axes so that no global state changes."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours suit colour-blind readers; dashes and markers carry over to greyscale.
+_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
+_DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
+_MARKERS = "osD^vP*X"
+GREY, PALE = "#666666", "#BBBBBB"
+LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # Users' text stays text.
+
+
+def look(j: int, *, marker: bool = False) -> dict[str, Any]:
+    """The colour and dashes of series j, and its marker if asked."""
+    line = {"color": _COLOURS[j % len(_COLOURS)], "linestyle": _DASHES[j % len(_DASHES)]}
+    return {**line, "marker": _MARKERS[j % len(_MARKERS)]} if marker else line
+
+
+def panels(
+    ax: Any, count: int, size: tuple[float, float], columns: int = 1, **shared: Any
+) -> list["Axes"]:
+    """The user's axes, or those of a new figure. `size` is that of one panel, in inches."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        rows = -(-count // columns)
+        figure = pyplot.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+        ax = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+        for spare in ax[count:]:
+            spare.remove()
+        ax = ax[:count]
+    axes = list(np.ravel(ax))
+    if len(axes) != count:
+        raise ValueError(
+            f"This plot has {count} panel(s), but ax= holds {len(axes)}. Pass one each."
+        )
+    for each in axes:
+        each.spines[["top", "right"]].set_visible(False)
+    return axes
+
+
+def label_axes(ax: "Axes", x: str, y: str) -> None:
+    ax.set_xlabel(x, **LITERAL)
+    ax.set_ylabel(y, **LITERAL)
+
+
+def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
+    # Labels are set afterwards, since Matplotlib hides those that start with an underscore.
+    box = owner.legend(handles, ["x"] * len(handles), frameon=False, fontsize="small", **options)
+    for text, label in zip(box.get_texts(), labels, strict=True):
+        text.set(text=label, **LITERAL)
+
+
+def figure_of(ax: "Axes") -> "Figure":
+    figure: Any = ax.figure
+    return figure.figure  # The root, should the axes sit in a subfigure.

@@ -1,0 +1,128 @@
+"""Points on the ROC curve as statistics of (positive, score)."""
+
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note
+from resamplekit.metrics import _rates
+from resamplekit.metrics._cells import encode
+from resamplekit.metrics._confusion import Confusion, Totals
+from resamplekit.metrics._curves import CurveKernel, Curves, Reading
+from resamplekit.metrics._labels import as_rates
+from resamplekit.metrics._ranking import Ranking, rank
+from resamplekit.statistic import Kernel, from_kernel
+
+# A prevalence, or "sample" to estimate it, or None if the design fixes it and it is unknown.
+Prevalence = float | str | None
+
+_NO_PREDICTIVE_VALUES = Note(
+    "PPV and NPV are left out, because stratifying fixes the prevalence. Pass prevalence=, or "
+    "run boot_roc with stratified=False."
+)
+_MAXIMISER = Note(
+    "The threshold maximises Youden's J afresh in each resample; of tied thresholds, the highest "
+    "is taken. The ordinary bootstrap is only approximate for a maximiser, and sensitivity and "
+    "specificity at a threshold chosen on the same data are optimistic."
+)
+
+
+class Points(CurveKernel):
+    """The whole curve: a row of false positive rates, and one of true positive rates."""
+
+    def evaluate(self, tally: Curves) -> Array:
+        return np.stack([counts / counts[:, -1:] for counts in tally[::-1]], axis=1)
+
+
+class Height(Reading):
+    """The TPR at given FPRs or, on the mirrored curve, the FPR at given TPRs."""
+
+    smooth = False
+
+    def __init__(self, ranking: Ranking, sample_weight: Any, rates: Array, mirrored: bool) -> None:
+        super().__init__(ranking, sample_weight, 1 - rates if mirrored else rates)
+        self.mirrored, self.scalar = mirrored, rates.ndim == 0
+        stem = "FPR at TPR" if mirrored else "TPR at FPR"
+        self.labels = tuple(f"{stem} {rate:.10g}" for rate in rates.ravel())
+
+    def combine(self, readings: Array) -> Array:
+        values = 1 - readings if self.mirrored else readings
+        return values[..., 0] if self.scalar else values
+
+
+class BestThreshold(CurveKernel):
+    smooth = False
+
+    def __init__(self, positive: Array, score: Array, weights: Any, prevalence: Prevalence) -> None:
+        super().__init__(ranking := rank(positive, score), weights)
+        self.thresholds, self.prevalence = score[ranking.order[ranking.is_new]], prevalence
+        self.labels = ("threshold", *_point_names(prevalence))
+        self.notes = (_MAXIMISER, *_point_notes(prevalence))
+
+    def evaluate(self, tally: Curves) -> Array:
+        tp, fp = (counts[:, 1:] for counts in tally)
+        positives, negatives = tp[:, -1:], fp[:, -1:]
+        youden = np.where(tp + fp > 0, tp / positives - fp / negatives, -np.inf)
+        best = (youden >= youden.max(axis=1, keepdims=True) - 1e-14).argmax(axis=1)[:, np.newaxis]
+        tp, fp = np.take_along_axis(tp, best, 1), np.take_along_axis(fp, best, 1)
+        totals = Totals(tp, fp, positives - tp, tp, positives + negatives, tp)
+        values = np.hstack([self.thresholds[best], _operating_point(self.prevalence, totals)])
+        return np.where(positives * negatives > 0, values, np.nan)
+
+
+@from_kernel
+def tpr_at(positive: Array, score: Array, *, fpr: Any, sample_weight: Any = None) -> Kernel:
+    return Height(rank(positive, score), sample_weight, as_rates(fpr, "fpr"), mirrored=False)
+
+
+@from_kernel
+def fpr_at(positive: Array, score: Array, *, tpr: Any, sample_weight: Any = None) -> Kernel:
+    return Height(rank(~positive, -score), sample_weight, as_rates(tpr, "tpr"), mirrored=True)
+
+
+@from_kernel
+def at_threshold(
+    positive: Array,
+    score: Array,
+    *,
+    threshold: float,
+    prevalence: Prevalence,
+    sample_weight: Any = None,
+) -> Kernel:
+    cells = _rates.positive_only(encode(positive, score >= threshold, None, sample_weight), None)
+    kernel = Confusion(
+        cells, partial(_operating_point, prevalence), labels=_point_names(prevalence)
+    )
+    kernel.notes = _point_notes(prevalence)
+    return kernel
+
+
+@from_kernel
+def best_threshold(
+    positive: Array, score: Array, *, prevalence: Prevalence, sample_weight: Any = None
+) -> Kernel:
+    return BestThreshold(positive, score, sample_weight, prevalence)
+
+
+def _operating_point(prevalence: Prevalence, t: Totals) -> Array:
+    ratios = [_rates.recall, _rates.specificity]
+    ratios += [_rates.precision, _rates.npv] if prevalence == "sample" else []
+    columns = [_rates.divide(*ratio(t), np.nan) for ratio in ratios]
+    if isinstance(prevalence, Real):
+        tp, tn = columns[0] * prevalence, columns[1] * (1 - prevalence)
+        fn, fp = (1 - columns[0]) * prevalence, (1 - columns[1]) * (1 - prevalence)
+        columns += [tp / (tp + fp), tn / (tn + fn)]
+    return np.hstack(columns)
+
+
+def _point_names(prevalence: Prevalence) -> tuple[str, ...]:
+    return ("sensitivity", "specificity", "ppv", "npv")[: 2 if prevalence is None else 4]
+
+
+def _point_notes(prevalence: Prevalence) -> tuple[Note, ...]:
+    if isinstance(prevalence, Real):
+        return (Note(f"PPV and NPV take the prevalence, {prevalence:g}, as exactly known."),)
+    return (_NO_PREDICTIVE_VALUES,) if prevalence is None else ()
