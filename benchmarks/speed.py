@@ -1,20 +1,23 @@
-"""The AUC at n=100,000 and R=1,000, beside SciPy with scikit-learn."""
+"""Runs every speed benchmark, and prints the tables of docs/performance.md. Linux only."""
 
-import time
+import os
+import subprocess
+import sys
+from importlib.metadata import distributions
+from pathlib import Path
 
-import numpy as np
-from scipy import stats
-from sklearn.metrics import roc_auc_score
+PACKAGES = {"numpy", "numba", "scipy", "scikit-learn", "arch", "rapidstats", "pandas", "statsmodels"}
 
-import resamplekit as rk
 
-rng = np.random.default_rng(0)
-y = rng.random(100_000) < 0.3
-data = y, y + rng.normal(size=len(y))
-rk.boot(rk.metrics.roc_auc, data, R=10)
+def run(script, cores):
+    command = [sys.executable, Path(__file__).with_name(script)]
+    subprocess.run(command, check=True, preexec_fn=lambda: os.sched_setaffinity(0, cores))
 
-start = time.perf_counter()
-rk.ci.percentile(rk.boot(rk.metrics.roc_auc, data, R=1000))
-middle = time.perf_counter()
-stats.bootstrap(data, roc_auc_score, n_resamples=1000, paired=True, method="percentile", batch=10)
-print(f"{(time.perf_counter() - middle) / (middle - start):.0f} times as fast as SciPy")
+
+if __name__ == "__main__":
+    versions = sorted(f"{d.name} {d.version}" for d in distributions() if d.name in PACKAGES)
+    print(f"Python {sys.version.split()[0]}, {', '.join(versions)}.", flush=True)
+    cores = os.sched_getaffinity(0)
+    run("grid.py", cores)
+    run("grid.py", {min(cores)})
+    run("scale.py", cores)

@@ -5,8 +5,10 @@ from resamplekit._version import __version__
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._table import IntervalTable, boot_ci
 from resamplekit.engine.boot import boot
+from resamplekit.engine.extension import extend
 from resamplekit.engine.influence import influence
 from resamplekit.engine.jackknife import jackknife
+from resamplekit.engine.loading import load
 from resamplekit.engine.resamples import resamples
 from resamplekit.errors import ResampleWarning
 from resamplekit.result.boot_result import BootResult
@@ -24,8 +26,10 @@ __all__ = [
     "boot_ci",
     "ci",
     "compare",
+    "extend",
     "influence",
     "jackknife",
+    "load",
     "metrics",
     "plot",
     "resamples",

@@ -63,6 +63,13 @@ def as_weights(values: Any, n: int) -> Array | None:
     return weights
 
 
+def as_rates(values: Any, name: str) -> Array:
+    rates = np.asarray(values)
+    if rates.dtype.kind not in "iuf" or not rates.size or not ((rates >= 0) & (rates <= 1)).all():
+        raise ValueError(f"{name} must lie between 0 and 1, as a share; got {values!r:.60}.")
+    return rates.astype(np.float64)
+
+
 def check_lengths(**lengths: int) -> None:
     if len(set(lengths.values())) > 1:
         found = " and ".join(f"{name} has {n} rows" for name, n in lengths.items())

@@ -1,7 +1,9 @@
 """All the arguments of a statistic, addressed by one run of row numbers."""
 
-from collections.abc import Hashable, Iterable
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from hashlib import blake2b
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -28,6 +30,10 @@ class Dataset:
     @property
     def n(self) -> int:
         return sum(self.sizes)
+
+    def digest(self) -> str:
+        """A fingerprint of the values, by which a file recognises its data."""
+        return digest(array for rows in self.members for array in rows.arrays())
 
     def originals(self) -> tuple[Any, ...]:
         """The data themselves, for code that promises not to change them."""
@@ -89,9 +95,23 @@ class Dataset:
         return found[: len(self.sizes)]
 
 
+def digest(arrays: Iterable[Any]) -> str:
+    """A hash of values alone, so that it does not vary with container, dtype or platform."""
+    hashed = blake2b(digest_size=16)
+    for values in arrays:
+        array = np.asanyarray(values)
+        hashed.update(repr(array.shape).encode())
+        if array.dtype.kind in "biuf":
+            numbers = np.ma.filled(array.astype("<f8"), np.nan)
+            hashed.update(np.where(np.isnan(numbers), np.nan, numbers).tobytes())
+        else:  # The addresses in default reprs change from one process to the next.
+            hashed.update(re.sub(" at 0x[0-9a-fA-F]+", "", ascii(array.tolist())).encode())
+    return hashed.hexdigest()
+
+
 def is_name(labels: Any) -> bool:
     """Whether `labels` names a column rather than holding one."""
-    return isinstance(labels, str) or (isinstance(labels, Hashable) and np.isscalar(labels))
+    return np.isscalar(labels)
 
 
 def split_rows(index: Array, sizes: tuple[int, ...]) -> tuple[Array, ...]:

@@ -35,6 +35,10 @@ class Rows(ABC):
     def column(self, name: Any) -> Any:
         return self.data[name]
 
+    def arrays(self) -> Iterable[Any]:
+        """The contents, column by column where the columns may differ in type."""
+        return map(self.column, names) if (names := self.column_names()) else [self.data]
+
     def with_column(self, sample: Any, name: Any, index: Array) -> Any:
         """`sample`, with one column taken from other rows."""
         raise NotImplementedError
@@ -59,6 +63,9 @@ class ArrayRows(Rows):
 class SparseRows(Rows):
     def take(self, index: Array) -> Any:
         return self.data[index]
+
+    def arrays(self) -> Iterable[Any]:
+        return self.data.data, self.data.indices, self.data.indptr
 
 
 class PandasRows(Rows):

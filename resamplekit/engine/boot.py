@@ -1,11 +1,14 @@
 """The main entry point."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
 from resamplekit.engine import setup
+from resamplekit.engine.checkpoint import Checkpoint, stored_seed
 from resamplekit.engine.jackknife import run_jackknife
 from resamplekit.engine.runner import evaluation, run
 from resamplekit.errors import Note, check_count, warn
@@ -35,6 +38,7 @@ def boot(
     on_error: Literal["raise", "nan"] = "raise",
     n_jobs: int | None = None,
     progress: bool | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
 ) -> BootResult:
     """Resample the data `R` times, and compute the statistic on each resample.
 
@@ -80,6 +84,9 @@ def boot(
         means that many joblib workers; -1 means all.
     progress : bool, optional
         By default a bar appears in a terminal or notebook once a run lasts over a second.
+    checkpoint : path, optional
+        Finished replicates and jackknife values are kept in this file, and the same call resumes
+        from them, seed included. A file from other data, design or statistic is refused.
 
     Returns
     -------
@@ -113,7 +120,11 @@ def boot(
         clusters=clusters,
     )
     R, settings = check_count(R, "R"), setup.make_settings(n_jobs, progress)
+    if checkpoint is not None and rng is None:
+        rng = stored_seed(checkpoint)
     plan = make_plan(design, scheme, as_seed(rng), R)
+    if checkpoint is not None:
+        settings = replace(settings, checkpoint=Checkpoint.of(checkpoint, call, plan, R))
     return resample(statistic, call, plan, R, settings)
 
 
@@ -129,6 +140,9 @@ def resample(
 ) -> BootResult:
     doubts = plan.scheme.check(plan.design)
     evaluator = setup.bind(statistic, call, plan, R)
+    if settings.checkpoint is not None:
+        checkpoint = replace(settings.checkpoint, estimate=evaluator.estimate)
+        settings = replace(settings, checkpoint=checkpoint)
     block = run(evaluation("replicates", evaluator, plan, R), settings)
     notes = (*doubts, *dict.fromkeys(n for kernel in evaluator.kernels for n in kernel.notes))
     origin = make_origin(evaluator, plan, settings, notes, count_events(block))

@@ -135,6 +135,10 @@ def run_jackknife(
     # Deleting a stratum's only unit would empty the stratum.
     deleted = np.flatnonzero(np.broadcast_to(stratum_sizes(strata, count)[:, 0] > 1, count))
     deleting = plan.perturbed(Deletions(unit_of_row, deleted), "jackknife deletion")
+    if (
+        settings.checkpoint and not settings.checkpoint.path.exists()
+    ):  # The user has cleared it away.
+        settings = settings.unsaved
     values = run(evaluation("jackknife values", evaluator, deleting, len(deleted)), settings).values
     changes = np.zeros((count, values.shape[1]))
     with np.errstate(invalid="ignore"):

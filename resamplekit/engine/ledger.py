@@ -1,5 +1,6 @@
 """The account of a run: which replicates are done, and how many to hand out next."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -70,14 +71,14 @@ class Ledger:
         self._waiting = list(map(range, edges[::2], edges[1::2]))[::-1]
         self.finished = int(self.done.sum())
 
-    def next_span(self, workers: int = 1) -> range | None:
+    def next_span(self, workers: int = 1, most: int = sys.maxsize) -> range | None:
         with self._lock:
             if not self._waiting:
                 return None
             rest = self._waiting.pop()
             # Spans shrink towards the end, so that the workers finish together.
             share = len(rest) if workers == 1 else max(self._least, len(rest) // (2 * workers))
-            size = min(self._size, share)
+            size = min(self._size, share, most)
             if len(rest) > size:
                 self._waiting.append(rest[size:])
             return rest[:size]

@@ -1,10 +1,13 @@
-"""Running a task to the end: in this thread, or on a pool of threads."""
+"""Running a task to the end: in this thread, on a pool of threads, or on workers."""
 
 import threading
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 
 from resamplekit.engine.ledger import Ledger, Report, Task, work
+from resamplekit.engine.progress import progress_bar
 from resamplekit.result.origin import Settings
 from resamplekit.schemes._plan import Plan
 from resamplekit.statistic._evaluator import Block, Evaluator
@@ -18,12 +21,32 @@ def evaluation(label: str, evaluator: Evaluator, plan: Plan, count: int) -> Task
 
 def run(task: Task, settings: Settings) -> Block:
     ledger = Ledger(task)
-    if task.compiled and task.count > task.batch and (cores := _cores()) > 1:
-        _on_threads(task, ledger, cores)
-    else:
-        while span := ledger.next_span():
-            ledger.record(work(task, span))
+    with ExitStack() as stack:
+        if settings.checkpoint is not None:
+            if not task.compiled:  # A call may turn slow at any time, so look up after each one.
+                task = replace(task, batch=1)
+            stack.enter_context(settings.checkpoint.tracking(task, ledger))
+        if settings.progress is not False:
+            stack.enter_context(progress_bar(task.label, ledger, settings.progress))
+        _dispatch(task, ledger, settings.n_jobs)
     return Block(ledger.values, ledger.flags)
+
+
+def _dispatch(task: Task, ledger: Ledger, n_jobs: int | None) -> None:
+    if n_jobs is None:
+        count = _cores() if task.compiled and task.count > task.batch else 1
+    elif n_jobs == 1:
+        count = 1
+    else:
+        from resamplekit.engine import workers
+
+        count, are_threads = workers.configured(n_jobs, task.compiled)
+        if not are_threads:
+            workers.on_workers(task, ledger, n_jobs, count)
+    if count > 1 and ledger.remaining:
+        _on_threads(task, ledger, count)
+    while ledger.remaining and (span := ledger.next_span(most=task.batch)):
+        ledger.record(work(task, span))
 
 
 def _cores() -> int:

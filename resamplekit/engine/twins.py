@@ -16,6 +16,9 @@ from resamplekit.statistic._kernel import offer, unwrap
 # Each with the keywords that it may take, and NumPy's defaults for them.
 _TWINS: list[tuple[Statistic, Statistic, dict[str, Any]]] = [
     (np.mean, stats.mean, {}),
+    (np.median, stats.median, {}),
+    (np.var, stats.var, {"ddof": 0}),
+    (np.std, stats.std, {"ddof": 0}),
 ]
 
 

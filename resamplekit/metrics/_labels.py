@@ -126,10 +126,3 @@ def as_binary(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Array, Array]:
     if score.ndim != 1:
         raise ValueError("y_score has several columns. Pass the positive class's column.")
     return positive, score
-
-
-def as_rates(values: Any, name: str) -> Array:
-    rates = np.asarray(values)
-    if rates.dtype.kind not in "iuf" or not rates.size or not ((rates >= 0) & (rates <= 1)).all():
-        raise ValueError(f"{name} must lie between 0 and 1, as a share; got {values!r:.60}.")
-    return rates.astype(np.float64)

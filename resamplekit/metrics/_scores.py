@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Literal
 
 from resamplekit._types import Array
-from resamplekit.data.columns import as_array, as_weights, check_lengths
+from resamplekit.data.columns import as_array, as_rates, as_weights, check_lengths
 from resamplekit.errors import check_choice
 from resamplekit.metrics import _labels
 from resamplekit.metrics._curves import AveragePrecision, PartialAuc
@@ -172,7 +172,7 @@ def _average_precision(positive: Array, score: Array, weights: Any) -> Kernel:
 
 
 def _partial_auc(fpr: Any, tpr: Any, corrected: bool) -> Binary:
-    span = _labels.as_rates(fpr if tpr is None else tpr, "The range")
+    span = as_rates(fpr if tpr is None else tpr, "The range")
     if span.shape != (2,) or span[0] >= span[1]:
         raise ValueError(f"The range must be (low, high), with low < high; got {span.tolist()}.")
     return partial(_partial_area, span, tpr is not None, corrected)

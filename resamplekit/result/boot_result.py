@@ -1,5 +1,7 @@
 """The result of resampling."""
 
+import os
+import pickle
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -8,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.result import redraw
+from resamplekit.result import redraw, saving
 from resamplekit.result.deletions import Jackknife
 from resamplekit.result.names import Replicate, find, names_at
 from resamplekit.result.origin import Lazy, Origin
@@ -226,6 +228,30 @@ class BootResult(Printable):
         columns = {"name": self.names, "estimate": t0, "bias": bias, "se": se, "n_failed": failed}
         return pd.DataFrame(columns)
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the result to a file that `resamplekit.load` opens. It holds no pickle.
+
+        The jackknife runs first, if it has not yet, so that BCa works on the loaded result. The
+        write is atomic. An existing file is replaced only if it is a saved result.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import resamplekit as rk
+        >>> import os, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1).save(f"{folder}/mean.npz")
+        ...     os.listdir(folder)
+        ['mean.npz']
+        """
+        saving.save(path, np.asarray(self.t0), self.t, self.names, self._origin)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle  # Plain pickle refuses lambdas and closures.
+
+        contents = np.asarray(self.t0), flat(self)[1], self.names, replace(self._origin)
+        return _unpickle, (cloudpickle.dumps(contents),)
+
     def _table(self) -> Table:
         t0, t = flat(self)
         header = ["", "estimate", "bias", "std. error"]
@@ -268,6 +294,10 @@ def flat(result: BootResult) -> tuple[Array, Array]:
 def assemble(t0: Array, t: Array, names: tuple[str, ...], origin: Origin) -> BootResult:
     """`t0` has the statistic's own shape, and `t` has a flat row per replicate."""
     return BootResult(frozen(t0, t0.shape), frozen(t, (len(t), *t0.shape)), names, origin)
+
+
+def _unpickle(contents: bytes) -> BootResult:
+    return assemble(*pickle.loads(contents))
 
 
 def derive(result: BootResult, step: Step, shape: tuple[int, ...], names: Any) -> BootResult:

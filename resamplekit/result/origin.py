@@ -1,7 +1,7 @@
 """What a result keeps of its making, so that it can redraw and re-evaluate."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -56,6 +56,7 @@ class Origin:
     fixed_notes: tuple[Note, ...] = ()
     events: Counter[Note] = field(default_factory=Counter)
     settings: Settings = field(default_factory=Settings)
+    saved: Mapping[str, Any] = field(default_factory=dict)  # What a file said of data and version.
     whole: Any = None  # The result from which this one was picked by name.
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 

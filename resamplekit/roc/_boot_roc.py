@@ -11,10 +11,9 @@ import numpy as np
 from resamplekit import metrics
 from resamplekit._types import Array, Statistic
 from resamplekit.ci._recipe import Request
-from resamplekit.data.columns import categories, check_lengths, level_codes, list_labels
+from resamplekit.data.columns import as_rates, categories, check_lengths, level_codes, list_labels
 from resamplekit.engine.boot import boot, rerun
 from resamplekit.errors import check_choice, one_warning
-from resamplekit.metrics._labels import as_rates
 from resamplekit.metrics._ranking import rank
 from resamplekit.result.boot_result import BootResult, origin_of
 from resamplekit.roc import _statistics

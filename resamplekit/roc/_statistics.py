@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.data.columns import as_rates
 from resamplekit.errors import Note
 from resamplekit.metrics import _rates
 from resamplekit.metrics._cells import encode
 from resamplekit.metrics._confusion import Confusion, Totals
 from resamplekit.metrics._curves import CurveKernel, Curves, Reading
-from resamplekit.metrics._labels import as_rates
 from resamplekit.metrics._ranking import Ranking, rank
 from resamplekit.statistic import Kernel, from_kernel
 

@@ -73,7 +73,7 @@ def make_plan(design: Design, scheme: Scheme | None, seed: Seed, R: int) -> Plan
             "RSeed serves ordinary resampling of rows only, with or without strata. "
             "Use an integer seed for clusters and other schemes."
         )
-    return Plan(design, ROrdinary(seed, design, R), seed, Stream.from_seed(seed.seed).child("R"))
+    return Plan(design, ROrdinary(seed, R), seed, Stream.from_seed(seed.seed).child("R"))
 
 
 def as_seed(rng: Any) -> Seed:

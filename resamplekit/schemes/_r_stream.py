@@ -6,7 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.errors import check_memory
+from resamplekit.errors import Note, check_memory
 from resamplekit.schemes._design import Design
 from resamplekit.schemes._ordinary import UnitScheme
 from resamplekit.schemes._stream import Stream
@@ -51,24 +51,40 @@ class RSeed:
 class ROrdinary(UnitScheme):
     """Ordinary resampling, read from R's index array."""
 
-    def __init__(self, seed: RSeed, design: Design, R: int) -> None:
-        check_memory(
-            4 * R * design.n,
-            f"R's index array for R={R:,} and n={design.n:,}",
-            "Use an integer seed instead of RSeed: it needs no such array.",
-        )
-        bits = _seeded(seed.seed)
-        self.array = np.empty((design.n, R), np.int32)
-        strata = np.zeros(design.n, int) if design.strata is None else design.strata
-        order = np.argsort(strata, kind="stable")
-        for rows in np.split(order, np.cumsum(np.bincount(strata))[:-1]):
-            step = max(1, _MOST_AT_ONCE // R)
-            for start in range(0, len(rows), step):
-                slots = rows[start : start + step]
-                self.array[slots] = rows[_sample(bits, len(rows), len(slots) * R)].reshape(-1, R)
+    def __init__(self, seed: RSeed, R: int) -> None:
+        self.seed, self.R = seed, R
+        self._array: Array | None = None
+
+    def check(self, design: Design) -> list[Note]:
+        self._filled(design)  # Now, so that a refusal comes first and threads share one array.
+        return super().check(design)
 
     def draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
-        return self.array[:, replicates.start : replicates.stop].T.astype(np.intp, order="C")
+        return self._filled(design)[:, replicates.start : replicates.stop].T.astype(
+            np.intp, order="C"
+        )
+
+    def _filled(self, design: Design) -> Array:
+        if self._array is None:
+            self._array = _index_array(self.seed.seed, design, self.R)
+        return self._array
+
+
+def _index_array(seed: int, design: Design, R: int) -> Array:
+    """The transpose of R's array, which it fills by column, one stratum after another."""
+    check_memory(
+        4 * R * design.n,
+        f"R's index array for R={R:,} and n={design.n:,}",
+        "Use an integer seed instead of RSeed: it needs no such array.",
+    )
+    bits, array = _seeded(seed), np.empty((design.n, R), np.int32)
+    strata = np.zeros(design.n, int) if design.strata is None else design.strata
+    order, step = np.argsort(strata, kind="stable"), max(1, _MOST_AT_ONCE // R)
+    for rows in np.split(order, np.cumsum(np.bincount(strata))[:-1]):
+        for start in range(0, len(rows), step):
+            slots = rows[start : start + step]
+            array[slots] = rows[_sample(bits, len(rows), len(slots) * R)].reshape(-1, R)
+    return array
 
 
 def _seeded(seed: int) -> np.random.MT19937:

@@ -1,6 +1,5 @@
 """Choosing the fastest valid way to evaluate one statistic, and computing its estimate."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -103,7 +102,7 @@ def _try_vectorizing(plain: PlainPart, plan: Plan, R: int) -> PlainPart:
     size = next(size for size in range(_TRIAL, R + 99) if size not in plain.layout.shape)
     trial = Batch(plan, range(min(size, R)))
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with np.errstate(all="ignore"):
             got, expected = candidate.evaluate(trial), plain.evaluate(trial)
     except Exception:
         return plain

@@ -1,5 +1,14 @@
 """Everyday statistics with compiled fast paths. Each also works alone."""
 
-from resamplekit.stats._statistics import mean
+from resamplekit.stats._statistics import (
+    correlation,
+    mean,
+    median,
+    quantile,
+    ratio,
+    std,
+    trimmed_mean,
+    var,
+)
 
-__all__ = ["mean"]
+__all__ = ["correlation", "mean", "median", "quantile", "ratio", "std", "trimmed_mean", "var"]

@@ -1,7 +1,11 @@
 """Compiled passes over row weights for the built-in statistics."""
 
-from resamplekit._jit import jit_sums
+import numpy as np
+
+from resamplekit._jit import jit, jit_sums
 from resamplekit._types import Array
+
+_LEAP = 64
 
 
 @jit_sums
@@ -13,3 +17,77 @@ def weighted_sums(weights: Array, x: Array, out: Array) -> None:
             total += weights[b, i]
             weighted += weights[b, i] * x[i]
         out[b, 0], out[b, 1] = total, weighted
+
+
+@jit
+def _first_present(weights: Array, b: int) -> int:
+    i = 0
+    while i < weights.shape[1] - 1 and weights[b, i] == 0:
+        i += 1
+    return i
+
+
+@jit_sums
+def central_sums(weights: Array, x: Array, out: Array) -> None:
+    """The total weight, a value that is present, the mean's offset from it, and the sum of squares.
+
+    Measuring from a value of the resample itself makes a constant resample give exactly zero.
+    """
+    for b in range(weights.shape[0]):
+        origin = x[_first_present(weights, b)]
+        total = offset = squares = 0.0
+        for i in range(weights.shape[1]):
+            total += weights[b, i]
+            offset += weights[b, i] * (x[i] - origin)
+        offset /= total
+        for i in range(weights.shape[1]):
+            squares += weights[b, i] * (x[i] - origin - offset) ** 2
+        out[b, 0], out[b, 1], out[b, 2], out[b, 3] = total, origin, offset, squares
+
+
+@jit_sums
+def cross_sums(
+    weights: Array, x: Array, y: Array, x_mean: Array, y_mean: Array, out: Array
+) -> None:
+    for b in range(weights.shape[0]):
+        total = 0.0
+        for i in range(weights.shape[1]):
+            total += weights[b, i] * (x[i] - x_mean[b]) * (y[i] - y_mean[b])
+        out[b] = total
+
+
+@jit_sums
+def row_totals(weights: Array, zero: float, out: Array) -> None:
+    for b in range(weights.shape[0]):
+        total = zero
+        for i in range(weights.shape[1]):
+            total += weights[b, i]
+        out[b] = total
+
+
+@jit
+def window_means(
+    weights: Array, order: Array, x: Array, zero: float, lows: Array, highs: Array, out: Array
+) -> None:
+    """The mean of sorted `x` between two cumulative weights. Windows come in ascending order."""
+    n = order.size
+    for b in range(weights.shape[0]):
+        i, passed = 0, zero
+        for q in range(lows.shape[1]):
+            low, high = lows[b, q], highs[b, q]
+            while i + _LEAP < n:  # Leap ahead, with no test inside the sum.
+                ahead = passed
+                for j in range(np.uint64(i), np.uint64(i + _LEAP)):
+                    ahead += weights[b, order[j]]
+                if ahead > low:
+                    break
+                i, passed = i + _LEAP, ahead
+            while i < n - 1 and passed + weights[b, order[i]] <= low:
+                i, passed = i + 1, passed + weights[b, order[i]]
+            # Measured from its first value, a window of equal values gives exactly that value.
+            k, reached, total = i + 1, passed + weights[b, order[i]], 0.0
+            while k < n and reached < high:
+                weight = weights[b, order[k]]
+                total += min(weight, high - reached) * (x[k] - x[i])
+                k, reached = k + 1, reached + weight
+            out[b, q] = x[i] + total / (high - low) if total else x[i]

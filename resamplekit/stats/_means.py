@@ -1,20 +1,24 @@
-"""Means."""
+"""Means, totals and ratios of means."""
 
 from typing import Any
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.stats._weighted import WeightedKernel
+from resamplekit.errors import Note
+from resamplekit.stats._weighted import WeightedKernel, typical
+
+_SIGN_CHANGE = Note(
+    "The ratio's denominator reached zero or changed sign in {count} resamples, so the ratio may "
+    "have no finite interval and this one can mislead. Use Fieller's method, or a difference.",
+    serious=True,
+)
 
 
 class Mean(WeightedKernel):
     def __init__(self, x: Array, sample_weight: Any) -> None:
         super().__init__(len(x), sample_weight)
-        # Centring on a typical value keeps the digits of data with a large offset, and keeps
-        # sums of whole numbers exact.
-        some = np.sort(x[:: max(1, len(x) // 101)])
-        self.centre = some[len(some) // 2]
+        self.centre = typical(x)
         self.x = x - self.centre
 
     def tally(self, weights: Array) -> Array:
@@ -39,3 +43,24 @@ class Total(Mean):
 
     def jackknife(self, counts: Array) -> Array:
         return np.tile(-self.copy_weight * (self.x + self.centre), (len(counts), 1))
+
+
+class Ratio(WeightedKernel):
+    def __init__(self, numerator: Array, denominator: Array, sample_weight: Any) -> None:
+        super().__init__(len(numerator), sample_weight)
+        self.means = Mean(numerator, sample_weight), Mean(denominator, sample_weight)
+        self.sign = np.sign((denominator * self.copy_weight).sum())
+
+    def tally(self, weights: Array) -> list[Array]:
+        return [mean.evaluate(mean.tally(weights)) for mean in self.means]
+
+    def evaluate(self, tally: list[Array]) -> Array:
+        return tally[0] / tally[1]
+
+    def cautions(self, tally: list[Array]) -> dict[Note, Array]:
+        return {_SIGN_CHANGE: tally[1] * self.sign <= 0}
+
+    def jackknife(self, counts: Array) -> Array:
+        top, bottom = (value[:, np.newaxis] for value in self.tally(counts))
+        top_change, bottom_change = (mean.jackknife(counts) for mean in self.means)
+        return (top_change - top / bottom * bottom_change) / (bottom + bottom_change)

@@ -1,6 +1,8 @@
-"""What the built-in kernels share: sampling weights."""
+"""What the built-in kernels share: sampling weights, and a centre."""
 
 from typing import Any
+
+import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data.columns import as_weights
@@ -22,3 +24,12 @@ class WeightedKernel(Kernel):
     def copy_weight(self) -> Array | float:
         """The weight that leaves with one copy of a row."""
         return 1.0 if self.sample_weight is None else self.sample_weight
+
+
+def typical(x: Array) -> float:
+    """A value of `x` near its median.
+
+    Centring on it keeps the digits of data with a large offset, and sums of whole numbers exact.
+    """
+    some = np.sort(x[:: max(1, len(x) // 101)])
+    return float(some[len(some) // 2])

@@ -1,0 +1,161 @@
+"""Keeping finished work in a file, and resuming from it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.dataset import digest
+from resamplekit.engine.ledger import Ledger, Task
+from resamplekit.errors import Note
+from resamplekit.result import archive
+from resamplekit.schemes._design import by_appearance
+from resamplekit.schemes._plan import Plan, Seed
+from resamplekit.schemes._r_stream import RSeed
+from resamplekit.schemes._stored import scheme_to_json
+from resamplekit.statistic._call import Call
+
+KIND = "checkpoint"
+_SECONDS_BETWEEN_WRITES = 1.0
+_SPOT_CHECKS, _SECONDS_FOR_CHECKS = 3, 0.5
+
+
+def stored_seed(path: archive.Location) -> Seed | None:
+    if not archive.has_content(path):
+        return None
+    return archive.seed_from_json(archive.read(path, KIND)[0]["run"]["seed"])
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    path: Path
+    run: dict[str, Any]
+    estimate: Array | None = None  # Known once the statistic is bound.
+
+    @classmethod
+    def of(cls, path: archive.Location, call: Call, plan: Plan, R: int) -> "Checkpoint":
+        design, is_r = plan.design, isinstance(plan.seed, RSeed)
+        strata = design.strata if design.strata is None or is_r else by_appearance(design.strata)
+        run = {
+            "data": call.data.digest() + digest([call.sample_weight]),
+            "design": digest([strata, design.clusters, design.sizes]),
+            "scheme": scheme_to_json(plan.scheme),
+            "seed": archive.seed_to_json(plan.seed),
+            "R": R if is_r else None,  # Only R's resamples depend on their number.
+            "on_error": call.form.on_error,
+        }
+        return cls(Path(path).absolute(), run)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(
+            None
+        ), ()  # A pickled result may wake on another machine: it leaves the file be.
+
+    @contextmanager
+    def tracking(self, task: Task, ledger: Ledger) -> Iterator[None]:
+        """Restore the task's finished steps, and keep new ones until the block ends in any way."""
+        header, arrays = self._read()
+        section = _Section(task.label.split()[0], header, arrays)
+        estimate: Any = self.estimate
+        stored = arrays.setdefault("t0", estimate)
+        same = agrees(estimate, stored, arrays.get("replicates", stored[np.newaxis]))
+        if not same or not section.restore(task, ledger):
+            self._refuse("statistic (if yours is random, use pass_rng=True)")
+        written, kept = 0.0, -1
+
+        def write(now: bool = False) -> None:
+            nonlocal written, kept
+            if kept != ledger.finished and (
+                now or time.monotonic() - written > _SECONDS_BETWEEN_WRITES
+            ):
+                written, kept = time.monotonic(), ledger.finished
+                section.update(ledger)
+                archive.write(self.path, KIND, {"run": self.run, "notes": header["notes"]}, arrays)
+
+        write(now=True)
+        ledger.listeners.append(write)
+        try:
+            yield
+        finally:
+            write(now=True)
+
+    def _read(self) -> tuple[dict[str, Any], dict[str, Array]]:
+        if not archive.has_content(self.path):
+            return {"notes": {}}, {}
+        header, arrays = archive.read(self.path, KIND)
+        if changed := [key for key, value in self.run.items() if header["run"][key] != value]:
+            self._refuse(" and ".join(changed))
+        del arrays["header"]
+        return header, arrays
+
+    def _refuse(self, what: str) -> None:
+        raise ValueError(
+            f"The checkpoint {self.path} is from another run, which differs in its {what}. "
+            "It was left as it is. Use another path, or delete the file to start afresh."
+        )
+
+
+class _Section:
+    """The part of a checkpoint that one task owns. It may be longer than the task."""
+
+    def __init__(self, name: str, header: dict[str, Any], arrays: dict[str, Array]) -> None:
+        self.name, self.arrays = name, arrays
+        self.notes: list[dict[str, Any]] = header["notes"].setdefault(name, [])
+
+    def restore(self, task: Task, ledger: Ledger) -> bool:
+        """Fill the ledger; False if the stored values are not this task's."""
+        if self.name not in self.arrays:
+            return True
+        values, done = (
+            self.arrays[self.name][: task.count],
+            self.arrays[f"{self.name}_done"][: task.count],
+        )
+        if values.shape[1] != task.width or not _reproduces(task, values, done):
+            return False
+        ledger.values[: len(done)], ledger.done[: len(done)] = values, done
+        for j, note in enumerate(self.notes):
+            ledger.flags[Note(**note)] = flags = np.zeros_like(ledger.done)
+            stored = self.arrays[f"{self.name}_note_{j}"][: task.count]
+            flags[: len(stored)] = stored
+        ledger.reopen()
+        return True
+
+    def update(self, ledger: Ledger) -> None:
+        self._overlay(self.name, np.where(ledger.done[:, np.newaxis], ledger.values, np.nan))
+        self._overlay(f"{self.name}_done", ledger.done)
+        for note, flags in ledger.flags.items():
+            if asdict(note) not in self.notes:
+                self.notes.append(asdict(note))
+            self._overlay(f"{self.name}_note_{self.notes.index(asdict(note))}", flags)
+
+    def _overlay(self, key: str, new: Array) -> None:
+        self.arrays[key] = np.concatenate([new, self.arrays.get(key, new)[len(new) :]])
+
+
+def _reproduces(task: Task, values: Array, done: Array) -> bool:
+    """Code has no reliable fingerprint, so a statistic is recognised by redoing a few steps."""
+    telling = done & ~np.isnan(values).all(axis=1)
+    steps, began = np.flatnonzero(telling if telling.any() else done), time.monotonic()
+    for step in dict.fromkeys(
+        steps[np.linspace(0, len(steps) - 1, min(len(steps), _SPOT_CHECKS), dtype=int)]
+    ):
+        if not agrees(task.compute(range(step, step + 1)).values[0], values[step], values[done]):
+            return False
+        if time.monotonic() - began > _SECONDS_FOR_CHECKS:
+            break
+    return True
+
+
+def agrees(new: Array, stored: Array, replicates: Array) -> bool:
+    """Whether two rows of outputs are equal but for rounding, judged by the replicates' spread."""
+    if new.shape != stored.shape:
+        return False
+    with np.errstate(invalid="ignore"):
+        apart = np.abs(replicates - stored)
+        spread = np.where(np.isfinite(apart), apart, 0).mean(axis=0)
+        return bool(np.isclose(new, stored, 1e-12, 1e-7 * spread, equal_nan=True).all())

@@ -1,0 +1,94 @@
+"""Opening a saved result, and giving it back its data and statistic."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from resamplekit.data.dataset import as_dataset
+from resamplekit.engine import setup
+from resamplekit.engine.boot import make_origin
+from resamplekit.engine.checkpoint import agrees
+from resamplekit.result import archive, saving
+from resamplekit.result.boot_result import BootResult, assemble, flat, origin_of
+from resamplekit.result.origin import Origin
+from resamplekit.statistic._evaluator import Evaluator, Statistics, Step
+
+
+def load(
+    path: archive.Location, statistic: Statistics | None = None, data: Any = None
+) -> BootResult:
+    """Open a file that `BootResult.save` wrote. No code in it is ever run.
+
+    Every interval that needs no further calls of the statistic works on it, BCa included.
+
+    Parameters
+    ----------
+    path : path
+    statistic, data : optional
+        As they were given to `boot`, and checked against the file. `data` restores ``sample``;
+        both restore `extend` and the intervals that resample again. Keywords that JSON cannot hold
+        were not saved, so fix those with ``functools.partial``.
+
+    Returns
+    -------
+    BootResult
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> import tempfile
+    >>> x = [1, 2, 3, 4, 10]
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     rk.boot(np.mean, x, R=99, rng=1).save(f"{folder}/mean.npz")
+    ...     rk.extend(rk.load(f"{folder}/mean.npz", np.mean, x), by=100).R
+    199
+    """
+    if statistic is not None and data is None:
+        raise TypeError("A statistic needs its data. Pass data= as well.")
+    result = assemble(*saving.restore(path))
+    if data is not None:
+        result = _with_origin(result, _with_data(origin_of(result), data))
+    if statistic is not None:
+        result = _with_origin(result, _with_statistic(result, statistic))
+    return result
+
+
+def _with_origin(result: BootResult, origin: Origin) -> BootResult:
+    origin.memo.update(origin_of(result).memo)
+    return replace(result, _origin=origin)
+
+
+def _with_data(origin: Origin, data: Any) -> Origin:
+    dataset = as_dataset(data, paired=not origin.need_plan("Reattaching data").design.sizes)
+    if dataset.digest() != origin.saved["data"]:
+        raise ValueError(
+            "These are not the data of the saved run. Pass the same rows, in the same order."
+        )
+    return replace(origin, data=dataset)
+
+
+def _with_statistic(result: BootResult, statistic: Statistics) -> Origin:
+    origin, purpose = origin_of(result), "Reattaching a statistic"
+    plan, (t0, t) = origin.need_plan(purpose), flat(result)
+    evaluator = _narrowed(setup.bind(statistic, origin.need_call(purpose), plan, result.R), result)
+    if not (
+        agrees(evaluator.estimate, t0, t) and agrees(evaluator(plan, range(1)).values[0], t[0], t)
+    ):
+        raise ValueError(
+            "This statistic does not give the saved estimate and replicates. Pass the one that "
+            "made them, with the same keywords."
+        )
+    fresh = make_origin(evaluator, plan, origin.settings, (), origin.events)
+    return replace(origin, evaluator=evaluator, jackknife=origin.jackknife or fresh.jackknife)
+
+
+def _narrowed(evaluator: Evaluator, result: BootResult) -> Evaluator:
+    """The outputs that were saved, should the result have been picked from a larger one."""
+    if evaluator.names == result.names or not set(result.names) <= set(evaluator.names):
+        return evaluator
+    places = [evaluator.names.index(name) for name in result.names]
+    step = Step(partial(np.take, indices=places, axis=1), linear=True)
+    return evaluator.then(step, evaluator.estimate[places], np.shape(result.t0), result.names)

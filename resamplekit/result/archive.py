@@ -1,0 +1,79 @@
+"""The container of saved results and checkpoints: arrays and a JSON header in one .npz file."""
+
+import json
+import os
+import uuid
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.schemes._plan import Seed
+from resamplekit.schemes._r_stream import RSeed
+
+FORMAT, VERSION = "resamplekit", 1
+Location = str | os.PathLike[str]
+
+
+def has_content(path: Location) -> bool:
+    return Path(path).exists() and Path(path).stat().st_size > 0
+
+
+def read(path: Location, kind: str) -> tuple[dict[str, Any], dict[str, Array]]:
+    """The header and the arrays, or an error that says what the file is instead."""
+    with open(path, "rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                header = json.loads(archive["header"].tobytes())
+                ours, newer = header["format"] == FORMAT, header["version"] > VERSION
+                arrays = {} if newer else dict(archive)
+        except (
+            zipfile.BadZipFile,
+            EOFError,
+            KeyError,
+            NotImplementedError,
+            OSError,
+            TypeError,
+            ValueError,
+        ):
+            ours = newer = False
+    if not ours:
+        problem = f"is not a resamplekit {kind}, or it is truncated or damaged"
+    elif newer:
+        problem = f"has format version {header['version']}, which needs a newer resamplekit"
+    elif header["kind"] != kind:
+        problem = f"is a {header['kind']}, not a {kind}"
+    else:
+        return header, arrays
+    raise ValueError(f"{os.fspath(path)} {problem}. It was left as it is; use another path.")
+
+
+def write(path: Location, kind: str, header: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
+    """Replace the file in one step, so that a crash leaves either the old one or the new one."""
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"The folder {target.parent} does not exist. Create it first.")
+    text = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, **header})
+    present = {name: array for name, array in arrays.items() if array is not None}
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("xb") as file:
+            np.savez(file, header=np.frombuffer(text.encode(), np.uint8), **present)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def seed_to_json(seed: Seed) -> dict[str, Any]:
+    # As text, since a seed may have more digits than other JSON readers keep.
+    is_r = isinstance(seed, RSeed)
+    return {"value": str(seed.seed if isinstance(seed, RSeed) else seed), "r": is_r}
+
+
+def seed_from_json(stored: Mapping[str, Any]) -> Seed:
+    return RSeed(int(stored["value"])) if stored["r"] else int(stored["value"])

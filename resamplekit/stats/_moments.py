@@ -1,0 +1,111 @@
+"""Variances and correlations."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.stats._weighted import WeightedKernel, typical
+
+_CANCELLED = 1e-5  # If a deletion leaves less of the sum of squares, subtraction has lost digits.
+
+
+class Sums(NamedTuple):
+    """Columns with a row per replicate. The mean is ``origin + offset``."""
+
+    total: Array
+    origin: Array
+    offset: Array
+    squares: Array
+
+    @classmethod
+    def of(cls, weights: Array, x: Array) -> "Sums":
+        from resamplekit.stats import _kernels
+
+        _kernels.central_sums(weights, x, out := np.empty((len(weights), 4)))
+        return cls(*out.T[:, :, np.newaxis])
+
+    def pulls(self, x: Array, weight: Array | float) -> Array:
+        """For each row, the root of what its deletion takes from the sum of squares."""
+        return (x - self.origin - self.offset) * np.sqrt(
+            weight * self.total / (self.total - weight)
+        )
+
+
+class MomentKernel(WeightedKernel):
+    def redo(self, changes: Array, value: Array, counts: Array, doubtful: Array) -> Array:
+        """Evaluate some deletions outright. At most two rows of a resample can be doubtful."""
+        replicate, row = np.nonzero(doubtful & (counts > 0))
+        if len(row):
+            fewer = counts[replicate]
+            fewer[np.arange(len(row)), row] -= 1
+            changes[replicate, row] = self.evaluate(self.tally(fewer)) - value[replicate, 0]
+        return changes
+
+
+class Variance(MomentKernel):
+    def __init__(self, x: Array, sample_weight: Any, ddof: float, root: bool) -> None:
+        super().__init__(len(x), sample_weight)
+        self.x, self.scale = _standardized(x)
+        self.ddof, self.root = ddof, root
+
+    def tally(self, weights: Array) -> tuple[Sums, Array]:
+        """The sums, and the number of rows that have any weight."""
+        weighed = self.weigh(weights)
+        sums = Sums.of(weighed, self.x)
+        if weighed.dtype.kind != "f":
+            return sums, sums.total
+        copies = 1 if weights.dtype.kind == "f" else weights
+        return sums, (copies * (weighed != 0)).sum(axis=1, keepdims=True, dtype=np.float64)
+
+    def evaluate(self, tally: tuple[Sums, Array]) -> Array:
+        return self._value(tally[0].squares, tally[0].total, tally[1])[:, 0]
+
+    def jackknife(self, counts: Array) -> Array:
+        (sums, rows), weight = self.tally(counts), self.copy_weight
+        left = sums.squares - np.square(sums.pulls(self.x, weight))
+        value = self._value(sums.squares, sums.total, rows)
+        changes = self._value(left, sums.total - weight, rows - np.sign(weight)) - value
+        return self.redo(changes, value, counts, left < _CANCELLED * sums.squares)
+
+    def _value(self, squares: Array, total: Array, rows: Array) -> Array:
+        variance = squares * (rows / np.where(rows > self.ddof, total * (rows - self.ddof), np.nan))
+        return np.sqrt(variance) * self.scale if self.root else variance * self.scale * self.scale
+
+
+class Correlation(MomentKernel):
+    def __init__(self, x: Array, y: Array, sample_weight: Any) -> None:
+        super().__init__(len(x), sample_weight)
+        self.x, self.y = _standardized(x)[0], _standardized(y)[0]
+
+    def tally(self, weights: Array) -> tuple[Sums, Sums, Array]:
+        from resamplekit.stats import _kernels
+
+        weights, cross = self.weigh(weights), np.empty(len(weights))
+        x, y = Sums.of(weights, self.x), Sums.of(weights, self.y)
+        means = ((sums.origin + sums.offset).ravel() for sums in (x, y))
+        _kernels.cross_sums(weights, self.x, self.y, *means, cross)
+        return x, y, cross[:, np.newaxis]
+
+    def evaluate(self, tally: tuple[Sums, Sums, Array]) -> Array:
+        return _correlation(tally[0].squares, tally[1].squares, tally[2])[:, 0]
+
+    def jackknife(self, counts: Array) -> Array:
+        x, y, cross = self.tally(counts)
+        dx, dy = x.pulls(self.x, self.copy_weight), y.pulls(self.y, self.copy_weight)
+        x_left, y_left = x.squares - dx * dx, y.squares - dy * dy
+        value = _correlation(x.squares, y.squares, cross)
+        changes = _correlation(x_left, y_left, cross - dx * dy) - value
+        doubtful = (x_left < _CANCELLED * x.squares) | (y_left < _CANCELLED * y.squares)
+        return self.redo(changes, value, counts, doubtful)
+
+
+def _correlation(xx: Array, yy: Array, xy: Array) -> Array:
+    return np.where((xx > 0) & (yy > 0), xy / np.sqrt(xx) / np.sqrt(yy), np.nan).clip(-1, 1)
+
+
+def _standardized(x: Array) -> tuple[Array, float]:
+    """`x` about a typical value, in a power-of-two unit, so that squares cannot overflow."""
+    centred = x - typical(x)
+    exponent = int(np.frexp(np.abs(centred).max())[1]) - 1
+    return np.ldexp(centred, -exponent), 2.0**exponent

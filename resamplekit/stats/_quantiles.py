@@ -1,0 +1,108 @@
+"""Quantiles and trimmed means: each is the mean of the sorted data over a window of weight.
+
+The lightest row counts as one observation. So equal weights give the unweighted value, only the
+ratios of weights matter, and whole weights that include 1 act as repeats.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.stats._weighted import WeightedKernel
+
+
+class Window(WeightedKernel):
+    def __init__(self, x: Array, sample_weight: Any) -> None:
+        super().__init__(len(x), sample_weight)
+        order = np.argsort(x)
+        self.x, self.order = x[order], order.astype(np.uint32)
+
+    def bounds(self, total: Array, unit: Array | float) -> tuple[Array, Array]:
+        """The windows, in ascending order along a last axis, for columns of totals and units."""
+        raise NotImplementedError
+
+    def arrange(self, values: Array) -> Array:
+        """The statistic, from the means of the windows."""
+        return values[..., 0]
+
+    def tally(self, weights: Array) -> Array:
+        from resamplekit.stats import _kernels
+
+        weighed, total = self.weigh(weights), np.empty(len(weights))
+        zero = 0.0 if weighed.dtype.kind == "f" else 0
+        _kernels.row_totals(weighed, zero, total)
+        lows, highs = self.bounds(total[:, np.newaxis], self._unit(weights, weighed))
+        _kernels.window_means(
+            weighed, self.order, self.x, zero, lows, highs, out := np.empty(lows.shape)
+        )
+        out[total == 0] = np.nan
+        return out
+
+    def evaluate(self, tally: Array) -> Array:
+        return self.arrange(tally)
+
+    def jackknife(self, counts: Array) -> Array:
+        values = self.tally(counts)
+        changes = np.repeat(0 * values[:, np.newaxis], self.n, axis=1)  # NaN where the value is.
+        each = np.broadcast_to(self.copy_weight, self.n)
+        for row, value, change in zip(counts, values, changes, strict=True):
+            present = (row[self.order] > 0) & (each[self.order] > 0)
+            if len(rows := self.order[present]):
+                change[rows] = self._deletions(self.x[present], row[rows], each[rows], value)
+        return self.arrange(changes)
+
+    def _unit(self, weights: Array, weighed: Array) -> Array | float:
+        if weighed.dtype.kind != "f":
+            return 1.0
+        of_one_copy = weighed if weights.dtype.kind == "f" else self.copy_weight
+        return np.where(weighed > 0, of_one_copy, np.inf).min(axis=1, keepdims=True)
+
+    def _deletions(self, x: Array, copies: Array, weight: Array, values: Array) -> Array:
+        """Deleting a row moves each end of a window by at most its weight."""
+        edges = np.concatenate([[0], np.cumsum(mass := copies * weight)])
+        unit = np.full(len(x), weight.min())
+        if copies[lightest := weight.argmin()] == 1:
+            unit[lightest] = np.delete(weight, lightest).min(initial=np.inf)
+        lows, highs = self.bounds((edges[-1] - weight)[:, np.newaxis], unit[:, np.newaxis])
+        changes = np.empty(lows.shape)
+        for q, (low, high) in enumerate(zip(lows.T, highs.T, strict=True)):
+            excess = x - values[q]
+            integral = _integral(mass * excess, int(x.searchsorted(values[q])))
+            before, inside = edges[:-1] <= low, (low < edges[:-1]) & (edges[:-1] < high)
+            ends = low + weight * before, high + weight * (before | inside)
+            total = np.interp(ends[1], edges, integral) - np.interp(ends[0], edges, integral)
+            changes[:, q] = (total - weight * excess * inside) / (high - low)
+        return changes
+
+
+class Quantiles(Window):
+    smooth = False
+
+    def __init__(self, x: Array, sample_weight: Any, q: Array) -> None:
+        super().__init__(x, sample_weight)
+        self.ascending, place = np.unique(q, return_inverse=True)
+        self.place = place.reshape(q.shape)
+        self.labels = tuple(f"{100 * p:.10g}%" for p in q) if q.ndim else None
+
+    def bounds(self, total: Array, unit: Array | float) -> tuple[Array, Array]:
+        low = (total - unit) * self.ascending
+        return low, low + unit
+
+    def arrange(self, values: Array) -> Array:
+        return values[..., self.place]
+
+
+class TrimmedMean(Window):
+    def __init__(self, x: Array, sample_weight: Any, proportion: float) -> None:
+        super().__init__(x, sample_weight)
+        self.proportion = proportion
+
+    def bounds(self, total: Array, unit: Array | float) -> tuple[Array, Array]:
+        cut = np.floor(self.proportion * np.round(total / unit, 6)) * unit
+        return cut, total - cut
+
+
+def _integral(terms: Array, anchor: int) -> Array:
+    """Cumulative sums that run outward from `anchor`, so that far outliers cost no digits near it."""
+    return np.concatenate([-np.cumsum(terms[:anchor][::-1])[::-1], [0], np.cumsum(terms[anchor:])])
