@@ -31,7 +31,9 @@ def seconds_of(call):
 
 def process(*arguments, **environment):
     command, env = [sys.executable, *arguments], os.environ | environment
-    return seconds_of(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=env))
+    return seconds_of(
+        lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=env)
+    )
 
 
 def peak_mib():
@@ -62,10 +64,14 @@ def main():
         subprocess.run([sys.executable, __file__, str(n)], check=True)
     print("\n### Whole processes\n\n| Job | Seconds | Against | Ratio |\n|---|---:|---|---:|")
     ours, theirs = (min(process(*job) for _ in range(5)) for job in ([EXAMPLE], ["-c", WITH_SCIPY]))
-    print(f"| aSAH example, kernels cached | {ours:.2f} | SciPy with scikit-learn | {theirs / ours:.1f}× |")
+    print(
+        f"| aSAH example, kernels cached | {ours:.2f} | SciPy with scikit-learn | {theirs / ours:.1f}× |"
+    )
     with tempfile.TemporaryDirectory() as empty:
         first = process(EXAMPLE, NUMBA_CACHE_DIR=empty)
-    print(f"| aSAH example, first call ever | {first:.2f} | SciPy with scikit-learn | {theirs / first:.1f}× |")
+    print(
+        f"| aSAH example, first call ever | {first:.2f} | SciPy with scikit-learn | {theirs / first:.1f}× |"
+    )
     one, two = (
         seconds_of(lambda n_jobs=n_jobs: rk.boot(slow_mean, np.arange(50.0), 600, n_jobs=n_jobs))
         for n_jobs in (1, 2)

@@ -6,7 +6,16 @@ import sys
 from importlib.metadata import distributions
 from pathlib import Path
 
-PACKAGES = {"numpy", "numba", "scipy", "scikit-learn", "arch", "rapidstats", "pandas", "statsmodels"}
+PACKAGES = {
+    "numpy",
+    "numba",
+    "scipy",
+    "scikit-learn",
+    "arch",
+    "rapidstats",
+    "pandas",
+    "statsmodels",
+}
 
 
 def run(script, cores):

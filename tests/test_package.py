@@ -8,7 +8,17 @@ import pytest
 from resamplekit._jit import jit
 from tests.helpers import ROOT
 
-HEAVY = {"numba", "pandas", "scipy", "matplotlib", "statsmodels", "arviz", "joblib", "tqdm", "narwhals"}
+HEAVY = {
+    "numba",
+    "pandas",
+    "scipy",
+    "matplotlib",
+    "statsmodels",
+    "arviz",
+    "joblib",
+    "tqdm",
+    "narwhals",
+}
 
 
 def test_importing_loads_no_heavy_dependency():

@@ -13,21 +13,52 @@ POSITIVE, NEW_SCORE = 1, 2
 
 
 @jit
-def count_pairs(weights: Array, order: Array, marks: Array, zero: float, out: Array) -> None:
+def count_pairs(
+    weights: Array, rows: Array, above: Array, reached: Array, zero: float, sums: Array, out: Array
+) -> None:
     """Twice the concordant pairs (ties count half), the positives, and the negatives.
 
-    Sums take the type of `zero`: 64-bit integers are exact for any permitted number of rows.
+    `rows` lists the negatives and then the positives, each from the lowest score. A positive is
+    `above` so many negatives, and above or level with those it has `reached`. Totals take the type
+    of `zero`: 64-bit integers are exact for any permitted number of rows.
     """
+    first = np.uint64(len(rows) - len(above))
     for b in range(weights.shape[0]):
-        pairs = positives = above = negatives = zero
-        for i in range(order.size):
-            weight = zero + weights[b, order[i]]
-            above = positives if marks[i] & NEW_SCORE else above
-            positive = weight * (marks[i] & POSITIVE)
-            positives += positive
-            negatives += weight - positive
-            pairs += (weight - positive) * (above + positives)
+        pairs = positives = negatives = zero
+        row, sums[0] = weights[b], 0
+        for i in range(first):
+            negatives += row[rows[i]]
+            sums[i + np.uint64(1)] = negatives
+        for i in range(np.uint64(len(above))):
+            weight = zero + row[rows[first + i]]
+            positives += weight
+            pairs += weight * (zero + sums[above[i]] + sums[reached[i]])
         out[b, 0], out[b, 1], out[b, 2] = pairs, positives, negatives
+
+
+@jit
+def gather(weights: Array, rows: Array, out: Array) -> None:
+    for b in range(weights.shape[0]):
+        row, target = weights[b], out[b]
+        for i in range(np.uint64(len(rows))):
+            target[i] = row[rows[i]]
+
+
+@jit
+def split_classes(order: Array, marks: Array, rows: Array, above: Array, reached: Array) -> None:
+    """Fill the arrays that `count_pairs` takes."""
+    negatives = positives = before_group = 0
+    first = len(rows) - len(above)
+    for i in range(len(order) - 1, -1, -1):
+        if marks[i] & POSITIVE:
+            rows[first + positives] = order[i]
+            above[positives], reached[positives] = before_group, negatives
+            positives += 1
+        else:
+            rows[negatives] = order[i]
+            negatives += 1
+        if marks[i] & NEW_SCORE:
+            before_group = negatives
 
 
 @jit

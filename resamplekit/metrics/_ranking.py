@@ -9,6 +9,8 @@ from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.stats._weighted import WeightedKernel
 
+_STAGED_ABOVE = 2**21
+
 ONE_CLASS = Note(
     "{count} resamples held one class only, so the metric is undefined in them. "
     "To keep both classes in every resample, pass the true labels as strata=."
@@ -43,17 +45,43 @@ def rank(positive: Array, score: Array) -> Ranking:
     return Ranking(order.astype(np.uint32), positive[order] + 2 * is_new.view(np.uint8))
 
 
+def _in_two_stages(rows: Array) -> tuple[Array, Array]:
+    """Indices such that ``x[first][second]`` is ``x[rows]``, without a cache miss for every row.
+
+    The first stage stays within one block of `x` at a time. The second reads each block's part of
+    the result from front to back.
+    """
+    by_block = np.argsort((rows >> 19).astype(np.uint16), kind="stable")
+    second = np.empty_like(rows)
+    second[by_block] = np.arange(len(rows), dtype=np.uint32)
+    return rows[by_block], second
+
+
 class Auc(WeightedKernel):
     def __init__(self, ranking: Ranking, sample_weight: Any) -> None:
+        from resamplekit.metrics import _rank_kernels
+
         super().__init__(len(ranking.order), sample_weight)
         self.ranking = ranking
+        self.rows = np.empty(self.n, np.uint32)
+        self.above, self.reached = np.empty((2, np.count_nonzero(ranking.positive)), np.uint32)
+        _rank_kernels.split_classes(
+            ranking.order, ranking.marks, self.rows, self.above, self.reached
+        )
+        self.staging: Array | None = None
+        if self.n > _STAGED_ABOVE:
+            self.staging, self.rows = _in_two_stages(self.rows)
 
     def tally(self, weights: Array) -> Array:
         from resamplekit.metrics import _rank_kernels
 
         weights, out = self.weigh(weights), np.empty((len(weights), 3))
+        if self.staging is not None:
+            given, weights = weights, np.empty_like(weights)
+            _rank_kernels.gather(given, self.staging, weights)
         zero = 0.0 if weights.dtype.kind == "f" else 0
-        _rank_kernels.count_pairs(weights, self.ranking.order, self.ranking.marks, zero, out)
+        sums = np.empty(self.n - len(self.above) + 1, np.promote_types(weights.dtype, np.uint32))
+        _rank_kernels.count_pairs(weights, self.rows, self.above, self.reached, zero, sums, out)
         return out
 
     def evaluate(self, tally: Array) -> Array:

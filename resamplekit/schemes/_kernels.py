@@ -10,16 +10,31 @@ from resamplekit._types import Array
 
 U32 = np.uint32
 U64 = np.uint64
-CHUNK = 512  # Draws made at a time: even, and small enough for the first-level cache.
+Work = tuple[Array, Array, Array, Array]  # Random words and draws, each as 64 and as 32 bits.
+GAMMA = U64(0x9E3779B97F4A7C15)
+CHUNK = 2048  # Draws made at a time: even, and small enough for the first-level cache.
+PAGE_BITS = 16
+
+
+@jit
+def _mix(z: U64) -> U64:
+    z = (z ^ (z >> U64(30))) * U64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> U64(27))) * U64(0x94D049BB133111EB)
+    return z ^ (z >> U64(31))
 
 
 @jit
 def word(key: U64, counter: U64) -> U64:
     """Output `counter`, from 0, of SplitMix64 seeded with `key`."""
-    z = key + (counter + U64(1)) * U64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> U64(30))) * U64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> U64(27))) * U64(0x94D049BB133111EB)
-    return z ^ (z >> U64(31))
+    return _mix(key + (counter + U64(1)) * GAMMA)
+
+
+@jit
+def _words(key: U64, first: int, count: int, out: Array) -> None:
+    state = key + U64(first) * GAMMA
+    for i in range(U64(count)):  # Unsigned indices let loops vectorize.
+        state += GAMMA
+        out[i] = _mix(state)
 
 
 @jit
@@ -34,82 +49,166 @@ def _redraw(key: U64, position: U64, size: U64) -> U64:
 
 
 @jit
-def _fill(
-    key: U64, first: int, bounds: Array, stratum: int, words: Array, halves: Array, out: Array
-) -> int:
+def _draw(key: U64, position: U64, size: U64) -> U64:
+    """One draw below `size`. This is the definition; the loops below are faster ways to it."""
+    product = U64(U32(word(key, position >> U64(1)) >> U64(32) * (position & U64(1)))) * size
+    if U32(product) < size and U32(product) < U64(2**32) % size:
+        return _redraw(key, position, size)
+    return product >> U64(32)
+
+
+@jit
+def _reject(
+    key: U64, first: int, at: int, end: int, base: U32, size: U64, halves: Array, out: Array
+) -> None:
+    """Lemire's rule: redraw the few values that would make some results likelier than others."""
+    threshold = U32(U64(2**32) % size)
+    for start in range(at, end, 64):
+        stop, lowest = min(start + 64, end), threshold
+        for j in range(U64(start), U64(stop)):
+            lowest = min(lowest, U32(halves[j] * size))
+        if lowest < threshold:
+            for i in range(start, stop):
+                if U32(halves[i] * size) < threshold:
+                    out[i] = base + _redraw(key, U64(first + i), size)
+
+
+@jit
+def _fill(key: U64, first: int, bounds: Array, stratum: int, work: Work) -> int:
     """Draw one chunk of positions, each within its stratum; return the stratum reached."""
+    words, halves, pairs, out = work
     length = min(CHUNK, bounds[-1] - first)
-    for i in range((length + 1) // 2):
-        words[i] = word(key, U64(first // 2 + i))
+    _words(key, first // 2, (length + 1) // 2, words)
     at = 0
     while at < length:
         while bounds[stratum + 1] <= first + at:
             stratum += 1
         end = min(length, bounds[stratum + 1] - first)
-        base, size = U32(bounds[stratum]), U32(bounds[stratum + 1] - bounds[stratum])
+        base, size = U32(bounds[stratum]), U64(U32(bounds[stratum + 1] - bounds[stratum]))
         lowest = U32(0xFFFFFFFF)
-        for j in range(U64(at), U64(end)):  # Unsigned indices let the loop vectorize.
-            product = U64(halves[j]) * U64(size)
-            out[j] = base + U32(product >> U64(32))
-            lowest = min(lowest, U32(product))
-        if lowest < size:  # Only then can Lemire's rule reject a draw.
-            threshold = U64(1 << 32) % U64(size)
-            for i in range(at, end):
-                if U32(U64(halves[i]) * U64(size)) < threshold:
-                    out[i] = base + _redraw(key, U64(first + i), U64(size))
+        if end - at == CHUNK:  # The same as below, two draws at a time.
+            for j in range(U64(len(words))):
+                low, high = U64(U32(words[j])) * size, (words[j] >> U64(32)) * size
+                pairs[j] = (low >> U64(32) | high >> U64(32) << U64(32)) + base * U64(2**32 + 1)
+                lowest = min(lowest, min(U32(low), U32(high)))
+        else:
+            for j in range(U64(at), U64(end)):
+                product = U64(halves[j]) * size
+                out[j] = base + U32(product >> U64(32))
+                lowest = min(lowest, U32(product))
+        if lowest < size:  # Only then can a draw be rejected.
+            _reject(key, first, at, end, base, size, halves, out)
         at = end
     return stratum
 
 
 @jit
-def draw_positions(
-    key: U64, start: int, bounds: Array, words: Array, chunk: Array, out: Array
-) -> None:
+def draw_positions(key: U64, start: int, bounds: Array, work: Work, out: Array) -> None:
     """Fill row b of `out` with the draws of replicate ``start + b``."""
-    halves = words.view(U32)
+    chunk = work[3]
     for b in range(out.shape[0]):
         replicate_key, stratum = word(key, U64(start + b)), np.int64(0)
         for first in range(0, out.shape[1], CHUNK):
-            stratum = _fill(replicate_key, first, bounds, stratum, words, halves, chunk)
+            stratum = _fill(replicate_key, first, bounds, stratum, work)
             for j in range(U64(min(CHUNK, out.shape[1] - first))):
                 out[b, U64(first) + j] = chunk[j]
 
 
 @jit
 def count_positions(
-    key: U64,
-    start: int,
-    bounds: Array,
-    pools: Array | None,
-    per_pool: int,
-    words: Array,
-    chunk: Array,
-    out: Array,
+    key: U64, start: int, bounds: Array, paged: Array | None, totals: Array, work: Work, out: Array
 ) -> None:
-    """Add the same draws to counts. A pool names the unit at each position."""
-    halves = words.view(U32)
+    """Count the same draws. Those that fall in a page are counted in its total instead."""
+    chunk = work[3]
     for b in range(out.shape[0]):
-        replicate_key, stratum = word(key, U64(start + b)), np.int64(0)
-        pool = U64((start + b) // per_pool - start // per_pool)
+        replicate_key, stratum, counts = word(key, U64(start + b)), np.int64(0), out[b]
         for first in range(0, out.shape[1], CHUNK):
-            stratum = _fill(replicate_key, first, bounds, stratum, words, halves, chunk)
+            stratum = _fill(replicate_key, first, bounds, stratum, work)
             for j in range(U64(min(CHUNK, out.shape[1] - first))):
-                if pools is None:
-                    out[b, chunk[j]] += 1
+                page = U64(chunk[j]) >> U64(PAGE_BITS)
+                if paged is not None and paged[page]:
+                    totals[b, page] += 1
                 else:
-                    out[b, U64(pools[pool, chunk[j]])] += 1
+                    counts[chunk[j]] += 1
+
+
+@jit
+def count_one_stratum(key: U64, start: int, pairs: Array, draws: Array, out: Array) -> None:
+    """`count_positions` for the commonest case, a third faster.
+
+    Each short block is drawn while the one before it is counted, so that the processor overlaps
+    vector arithmetic with scattered writes. `pairs` and `draws` view two blocks of memory.
+    """
+    n, half = out.shape[1], U64(len(pairs) // 2)
+    size, block = U64(U32(n)), U64(2) * half
+    threshold = U32(U64(2**32) % size)
+    for b in range(out.shape[0]):
+        replicate_key = state = word(key, U64(start + b))
+        here = ready = U64(0)
+        for first in range(0, n + len(pairs), len(pairs)):
+            if first < n:
+                lowest = threshold
+                for j in range(half):
+                    state += GAMMA
+                    bits = _mix(state)
+                    low, high = U64(U32(bits)) * size, (bits >> U64(32)) * size
+                    pairs[here + j] = low >> U64(32) | high >> U64(32) << U64(32)
+                    lowest = min(lowest, min(U32(low), U32(high)))
+                if lowest < threshold:
+                    for j in range(block):
+                        draws[U64(2) * here + j] = _draw(replicate_key, U64(first) + j, size)
+            here = half - here
+            for j in range(ready):
+                out[b, draws[U64(2) * here + j]] += 1
+            ready = min(block, U64(n - first))
+
+
+@jit
+def place_in_pages(key: U64, start: int, paged: Array, used: Array, out: Array) -> None:
+    """Give each draw that fell in a page the next place from that page's own stream."""
+    for b in range(out.shape[0]):
+        replicate_key = word(key, U64(start + b))
+        for j in range(out.shape[1]):
+            page = U64(out[b, j]) >> U64(PAGE_BITS)
+            if paged[page]:
+                turn = U64(used[b, page])
+                bits = word(word(replicate_key, page), turn >> U64(2)) >> U64(16) * (turn & U64(3))
+                out[b, j] = page << U64(PAGE_BITS) | bits & U64(0xFFFF)
+                used[b, page] += 1
+
+
+@jit
+def count_in_pages(
+    key: U64, start: int, totals: Array, words: Array, places: Array, out: Array
+) -> None:
+    """Count the same places, one page at a time, so that the counts stay in the cache."""
+    for b in range(out.shape[0]):
+        for page in range(totals.shape[1]):
+            page_key, counts = (
+                word(word(key, U64(start + b)), U64(page)),
+                out[b, page << PAGE_BITS :],
+            )
+            for first in range(0, totals[b, page], len(places)):
+                _words(page_key, first // 4, len(words), words)
+                for j in range(U64(min(len(places), totals[b, page] - first))):
+                    counts[places[j]] += 1
+
+
+@jit
+def fold(counts: Array, pools: Array, pool_of: Array, out: Array) -> None:
+    for b in range(counts.shape[0]):
+        pool = U64(pool_of[b])
+        for j in range(U64(counts.shape[1])):
+            out[b, U64(pools[pool, j])] += counts[b, j]
 
 
 @jit
 def draw_integers(key: U64, start: int, high: U64, out: Array) -> None:
     """The draws of `draw_positions`, for any number of them below one bound."""
-    threshold = U64(1 << 32) % high
     for b in range(out.shape[0]):
         replicate_key = word(key, U64(start + b))
         for j in range(out.shape[1]):
-            product = U64(U32(word(replicate_key, U64(j // 2)) >> U64(32 * (j % 2)))) * high
-            accepted = U32(product) >= threshold
-            out[b, j] = product >> U64(32) if accepted else _redraw(replicate_key, U64(j), high)
+            out[b, j] = _draw(replicate_key, U64(j), high)
 
 
 @jit

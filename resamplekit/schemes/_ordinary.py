@@ -9,7 +9,7 @@ from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.schemes._design import Design, units_of
 from resamplekit.schemes._scheme import Scheme
-from resamplekit.schemes._stream import Stream, count_positions, draw_positions
+from resamplekit.schemes._stream import Stream, count_positions, draw_positions, fold
 
 _FEW_CLUSTERS = 20
 _MOST_SHRINKAGE = 0.1
@@ -56,8 +56,10 @@ class Ordinary(UnitScheme):
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
         units = units_of(design)
-        pools = None if units.order is None else units.order[np.newaxis]
-        return units.spread(count_positions(stream, replicates, units.bounds, pools))
+        counts = count_positions(stream, replicates, units.bounds)
+        if units.order is not None:
+            counts = fold(counts, units.order[np.newaxis], np.zeros(len(counts), np.intp))
+        return units.spread(counts)
 
 
 def doubts_about_units(design: Design) -> list[Note]:

@@ -8,7 +8,7 @@ import numpy as np
 from resamplekit._types import Array
 
 MOST_ROWS = 2**31 - 1
-_UNUSED_PER_POOL = 2**62
+_PAGED_ABOVE = 2**21  # Part of the stream: above this, counts would not fit in a cache.
 
 
 @dataclass(frozen=True)
@@ -65,33 +65,54 @@ def draw_positions(stream: Stream, replicates: range, bounds: Array) -> Array:
     """For each position, one drawn from the same span of `bounds`."""
     from resamplekit.schemes import _kernels
 
-    out = np.empty((len(replicates), bounds[-1]), np.intp)
-    key = np.uint64(stream.key)
-    _kernels.draw_positions(key, replicates.start, bounds, *_scratch(_kernels.CHUNK), out)
+    out, start = np.empty((len(replicates), bounds[-1]), np.intp), replicates.start
+    _kernels.draw_positions(np.uint64(stream.key), start, bounds, _work(_kernels.CHUNK), out)
+    if (paged := _pages(bounds)) is not None:
+        used = np.zeros((len(out), len(paged)), np.int64)
+        _kernels.place_in_pages(np.uint64(stream.child("pages").key), start, paged, used, out)
     return out
 
 
-def count_positions(
-    stream: Stream,
-    replicates: range,
-    bounds: Array,
-    pools: Array | None,
-    per_pool: int = _UNUSED_PER_POOL,
-) -> Array:
-    """How often `draw_positions` draws each unit; each pool serves `per_pool` replicates."""
+def count_positions(stream: Stream, replicates: range, bounds: Array) -> Array:
+    """How often `draw_positions` draws each position."""
     from resamplekit.schemes import _kernels
 
     # A count is binomial with mean 1, so it passes 255 with probability below 1e-500; one of an
     # inner resample does so with probability below 1e-150.
-    out = np.zeros((len(replicates), bounds[-1]), np.uint8)
-    key, scratch = np.uint64(stream.key), _scratch(_kernels.CHUNK)
-    _kernels.count_positions(key, replicates.start, bounds, pools, per_pool, *scratch, out)
+    out, start = np.zeros((len(replicates), bounds[-1]), np.uint8), replicates.start
+    if (paged := _pages(bounds)) is None and len(bounds) == 2:
+        _kernels.count_one_stratum(np.uint64(stream.key), start, *_work(128)[2:], out)
+        return out
+    work = _work(_kernels.CHUNK)
+    totals = np.zeros((len(out), 0 if paged is None else len(paged)), np.int64)
+    _kernels.count_positions(np.uint64(stream.key), start, bounds, paged, totals, work, out)
+    if paged is not None:
+        key = np.uint64(stream.child("pages").key)
+        _kernels.count_in_pages(key, start, totals, work[0], work[0].view(np.uint16), out)
     return out
 
 
-def _scratch(chunk: int) -> tuple[Array, Array]:
-    # Allocating here rather than in the kernels shortens their compilation.
-    return np.empty(chunk // 2, np.uint64), np.empty(chunk, np.uint32)
+def fold(counts: Array, pools: Array, pool_of: Array) -> Array:
+    """Counts of positions as counts of units. Row b has the units ``pools[pool_of[b]]``."""
+    from resamplekit.schemes import _kernels
+
+    _kernels.fold(counts, pools, pool_of, out := np.zeros(counts.shape, np.uint8))
+    return out
+
+
+def _pages(bounds: Array) -> Array | None:
+    """For large data, which runs of 65,536 positions lie wholly within one stratum."""
+    if bounds[-1] <= _PAGED_ABOVE:
+        return None
+    starts = np.arange(0, bounds[-1], 2**16)
+    return bounds[bounds.searchsorted(starts, "right")] >= starts + 2**16
+
+
+def _work(chunk: int) -> tuple[Array, Array, Array, Array]:
+    # Allocating here rather than in the kernels shortens their compilation. Numba runs on
+    # little-endian machines only, so the low half of a word comes first in the view.
+    words, draws = np.empty((2, chunk // 2), np.uint64)
+    return words, words.view(np.uint32), draws, draws.view(np.uint32)
 
 
 def _hash(text: str) -> int:

@@ -57,22 +57,48 @@ def cross_sums(
 
 
 @jit_sums
-def row_totals(weights: Array, zero: float, out: Array) -> None:
+def row_totals(weights: Array, marked: Array, out: Array) -> None:
+    """The total weight, and that of the marked rows."""
     for b in range(weights.shape[0]):
-        total = zero
+        total = part = 0.0
         for i in range(weights.shape[1]):
             total += weights[b, i]
-        out[b] = total
+            part += weights[b, i] * marked[i]
+        out[b, 0], out[b, 1] = total, part
+
+
+@jit
+def count_totals(counts: Array, marked: Array, out: Array) -> None:
+    """The same for one-byte counts, in 16-bit sums, which vectorize four times as wide."""
+    for b in range(counts.shape[0]):
+        out[b, 0] = out[b, 1] = 0
+        for start in range(0, counts.shape[1], 256):
+            total = part = np.uint16(0)
+            for i in range(np.uint64(start), np.uint64(min(start + 256, counts.shape[1]))):
+                total = np.uint16(total + counts[b, i])
+                part = np.uint16(part + counts[b, i] * marked[i])
+            out[b, 0] += total
+            out[b, 1] += part
 
 
 @jit
 def window_means(
-    weights: Array, order: Array, x: Array, zero: float, lows: Array, highs: Array, out: Array
+    weights: Array,
+    order: Array,
+    x: Array,
+    skip: int,
+    skipped: Array,
+    lows: Array,
+    highs: Array,
+    out: Array,
 ) -> None:
-    """The mean of sorted `x` between two cumulative weights. Windows come in ascending order."""
+    """The mean of sorted `x` between two cumulative weights. Windows come in ascending order.
+
+    The search starts after `skip` rows, whose weight is `skipped`, unless that overshoots.
+    """
     n = order.size
     for b in range(weights.shape[0]):
-        i, passed = 0, zero
+        i, passed = (skip, skipped[b]) if skipped[b] <= lows[b, 0] else (0, 0 * skipped[b])
         for q in range(lows.shape[1]):
             low, high = lows[b, q], highs[b, q]
             while i + _LEAP < n:  # Leap ahead, with no test inside the sum.

@@ -17,6 +17,11 @@ class Window(WeightedKernel):
         super().__init__(len(x), sample_weight)
         order = np.argsort(x)
         self.x, self.order = x[order], order.astype(np.uint32)
+        # Rows well below the first window are summed in their own order, which is much faster.
+        first = self.bounds(np.array([[float(self.n)]]), 1.0)[0][0, 0]
+        self.skip = max(0, int(first - 2 * np.sqrt(self.n)))
+        self.is_skipped = np.zeros(self.n, np.uint8)
+        self.is_skipped[order[: self.skip]] = 1
 
     def bounds(self, total: Array, unit: Array | float) -> tuple[Array, Array]:
         """The windows, in ascending order along a last axis, for columns of totals and units."""
@@ -29,13 +34,13 @@ class Window(WeightedKernel):
     def tally(self, weights: Array) -> Array:
         from resamplekit.stats import _kernels
 
-        weighed, total = self.weigh(weights), np.empty(len(weights))
-        zero = 0.0 if weighed.dtype.kind == "f" else 0
-        _kernels.row_totals(weighed, zero, total)
+        weighed, sums = self.weigh(weights), np.empty((len(weights), 2))
+        add = _kernels.count_totals if weighed.dtype == np.uint8 else _kernels.row_totals
+        add(weighed, self.is_skipped, sums)
+        total, skipped = sums[:, 0], sums[:, 1].astype(np.promote_types(weighed.dtype, np.int64))
         lows, highs = self.bounds(total[:, np.newaxis], self._unit(weights, weighed))
-        _kernels.window_means(
-            weighed, self.order, self.x, zero, lows, highs, out := np.empty(lows.shape)
-        )
+        out = np.empty(lows.shape)
+        _kernels.window_means(weighed, self.order, self.x, self.skip, skipped, lows, highs, out)
         out[total == 0] = np.nan
         return out
 
@@ -80,10 +85,10 @@ class Quantiles(Window):
     smooth = False
 
     def __init__(self, x: Array, sample_weight: Any, q: Array) -> None:
-        super().__init__(x, sample_weight)
         self.ascending, place = np.unique(q, return_inverse=True)
         self.place = place.reshape(q.shape)
         self.labels = tuple(f"{100 * p:.10g}%" for p in q) if q.ndim else None
+        super().__init__(x, sample_weight)
 
     def bounds(self, total: Array, unit: Array | float) -> tuple[Array, Array]:
         low = (total - unit) * self.ascending
@@ -95,8 +100,8 @@ class Quantiles(Window):
 
 class TrimmedMean(Window):
     def __init__(self, x: Array, sample_weight: Any, proportion: float) -> None:
-        super().__init__(x, sample_weight)
         self.proportion = proportion
+        super().__init__(x, sample_weight)
 
     def bounds(self, total: Array, unit: Array | float) -> tuple[Array, Array]:
         cut = np.floor(self.proportion * np.round(total / unit, 6)) * unit

@@ -64,7 +64,9 @@ with joblib.parallel_config(backend="threading"):
     rk.boot(slow, np.arange(30.0), R=5000, rng=1, n_jobs={n_jobs}, checkpoint={str(path)!r})
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT) as child:
-        while child.poll() is None and not (path.exists() and np.load(path)["replicates_done"].sum() > 20):
+        while child.poll() is None and not (
+            path.exists() and np.load(path)["replicates_done"].sum() > 20
+        ):
             time.sleep(0.1)
         child.kill()
     resumed = rk.boot(statistic := Counting(), np.arange(30.0), R=5000, checkpoint=path)
@@ -84,7 +86,11 @@ with joblib.parallel_config(backend="threading"):
     ],
 )
 def test_a_file_from_another_run_is_refused_and_kept(tmp_path, change, text):
-    call = {"statistic": lambda d: d.x.mean(), "data": pd.DataFrame({"x": X, "note": "a"}), "rng": 1}
+    call = {
+        "statistic": lambda d: d.x.mean(),
+        "data": pd.DataFrame({"x": X, "note": "a"}),
+        "rng": 1,
+    }
     rk.boot(**call, R=20, checkpoint=(path := tmp_path / "run"))
     before = path.read_bytes()
     with pytest.raises(ValueError, match=f"differs in its {text}"):

@@ -28,7 +28,9 @@ def test_calls_from_several_threads():
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_call_after_a_fork():
     expected, context = replicates(1), multiprocessing.get_context("fork")
-    child = context.Process(target=lambda: os._exit(int((replicates(1) != expected).any())), daemon=True)
+    child = context.Process(
+        target=lambda: os._exit(int((replicates(1) != expected).any())), daemon=True
+    )
     child.start()
     child.join(120)
     assert child.exitcode == 0
@@ -42,7 +44,9 @@ import signal, numpy as np, resamplekit as rk
 signal.signal(signal.SIGINT, signal.default_int_handler)
 rk.boot(data=np.arange(10.0**6), R=10**7, progress=True, statistic={call})
 """
-    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, cwd=ROOT) as child:
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stderr=subprocess.PIPE, cwd=ROOT
+    ) as child:
         try:
             shown = b""
             while shown.count(b"replicates") < 3 and child.poll() is None:  # The bar is moving.

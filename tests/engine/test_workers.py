@@ -20,7 +20,14 @@ def closure(power):
 @pytest.mark.parametrize("backend", ["loky", "threading"])
 @pytest.mark.parametrize(("statistic", "pass_rng"), [(closure(2), True), (np.median, False)])
 def test_workers_change_nothing(backend, statistic, pass_rng):
-    run = partial(rk.boot, statistic, lognormal(3000)[: 40 if pass_rng else None], 400, rng=1, pass_rng=pass_rng)
+    run = partial(
+        rk.boot,
+        statistic,
+        lognormal(3000)[: 40 if pass_rng else None],
+        400,
+        rng=1,
+        pass_rng=pass_rng,
+    )
     with joblib.parallel_config(backend=backend):
         shared = run(n_jobs=2)
         influence = rk.influence(shared)
@@ -66,7 +73,10 @@ def test_an_exception_that_cannot_pickle_arrives_whole():
             raise OddError("no ", "ten")
         return x.mean()
 
-    with warnings.catch_warnings(action="error"), pytest.raises(OddError, match=r"replicate \d+ \(seed 1"):
+    with (
+        warnings.catch_warnings(action="error"),
+        pytest.raises(OddError, match=r"replicate \d+ \(seed 1"),
+    ):
         rk.boot(fragile, X5, R=200, rng=1, n_jobs=2)
 
 

@@ -36,7 +36,10 @@ def test_a_round_trip_keeps_everything(tmp_path, run):
             pd.testing.assert_frame_equal(theirs.to_frame(), ours.to_frame())
             assert theirs.notes == ours.notes
     if run != "R's":
-        close(rk.extend(reattached, 20).t, rk.boot(statistic, data, 119, **options | {"rng": result.seed}).t)
+        close(
+            rk.extend(reattached, 20).t,
+            rk.boot(statistic, data, 119, **options | {"rng": result.seed}).t,
+        )
 
 
 def test_derived_results(tmp_path):
@@ -114,7 +117,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
 def test_a_version_1_result_opens():
     both = {"mean": np.mean, "sd": np.std}
     fresh = rk.boot(both, X5, 99, rng=7, strata=list("aabbb"))
-    for loaded in (rk.load(FIXTURES / "result-v1.npz"), rk.load(FIXTURES / "result-v1.npz", both, X5)):
+    for loaded in (
+        rk.load(FIXTURES / "result-v1.npz"),
+        rk.load(FIXTURES / "result-v1.npz", both, X5),
+    ):
         assert (loaded.names, loaded.seed) == (("mean", "sd"), 7)
         close(loaded.indices(), fresh.indices())
         close(rk.ci.bca(loaded), rk.ci.bca(fresh))

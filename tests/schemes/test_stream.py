@@ -1,4 +1,5 @@
 import hashlib
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -17,10 +18,13 @@ def splitmix(key, counter):
     return z ^ z >> 31
 
 
+def hashed(text):
+    return int.from_bytes(hashlib.blake2b(str(text).encode(), digest_size=8).digest(), "little")
+
+
 def documented_draw(seed, r, position, size):
     """The stream as docs/architecture.md specifies it, in Python integers."""
-    digest = hashlib.blake2b(str(seed).encode(), digest_size=8).digest()
-    key = splitmix(int.from_bytes(digest, "little"), r)
+    key = splitmix(hashed(seed), r)
     bits, attempt = splitmix(key, position // 2) >> 32 * (position % 2) & 0xFFFFFFFF, 0
     while bits * size % 2**32 < 2**32 % size:
         bits, attempt = splitmix(splitmix(key ^ MASK, position), attempt) >> 32, attempt + 1
@@ -38,6 +42,34 @@ def test_resamples_follow_the_specification(n, seed, r):
     expected = [documented_draw(seed, r, j, n) for j in range(n)]  # The last has rejections.
     assert result.indices(r).tolist() == expected
     assert (result.frequencies(r) == np.bincount(expected, minlength=n)).all()
+
+
+def test_large_data_are_drawn_by_pages_as_specified():
+    n = 2**21 + 1000
+    result = rk.boot(np.mean, np.zeros(n), R=2, rng=1)
+    key, used, expected = hashed(f"{hashed(1)}/pages"), Counter(), []
+    for j in range(20_000):
+        page, place = divmod(documented_draw(1, 1, j, n), 2**16)
+        if page < 32:
+            place = (
+                splitmix(splitmix(splitmix(key, 1), page), used[page] // 4) >> used[page] % 4 * 16
+            )
+            used[page] += 1
+        expected.append(page * 2**16 + place % 2**16)
+    assert result.indices(1)[:20_000].tolist() == expected
+
+
+def test_large_stratified_data_take_the_same_rows_on_every_path():
+    rng = np.random.default_rng(0)
+    y = rng.random(2**21 + 1000) < 0.3
+    score = (y + rng.normal(size=len(y))).round(3)
+    result = rk.boot(rk.metrics.roc_auc, (y, score), R=1, rng=1, strata=y)
+    index, counts = result.indices(0), result.frequencies(0)
+    assert (y[index] == y).all()
+    assert (counts == np.bincount(index, minlength=len(y))).all()
+    assert (counts == 0).mean() == pytest.approx(np.exp(-1), abs=0.002)
+    pairs = stats.mannwhitneyu(score[index][y], score[index][~y]).statistic
+    assert result.t[0] == pytest.approx(pairs / y.sum() / (~y).sum(), rel=1e-12)
 
 
 def test_range_reduction_is_unbiased_where_a_quarter_of_the_draws_are_rejected():

@@ -30,7 +30,12 @@ CASES = {
     "std": (stats.std, {"ddof": 0}, 1, np.std),
     "median": (stats.median, {}, 1, np.median),
     "quantile": (stats.quantile, {"q": Q}, 1, partial(np.quantile, q=Q)),
-    "trimmed": (stats.trimmed_mean, {"proportion": 0.2}, 1, partial(sp.trim_mean, proportiontocut=0.2)),
+    "trimmed": (
+        stats.trimmed_mean,
+        {"proportion": 0.2},
+        1,
+        partial(sp.trim_mean, proportiontocut=0.2),
+    ),
     "correlation": (stats.correlation, {}, 2, correlation),
     "ratio": (stats.ratio, {}, 2, lambda x, y: x.mean() / y.mean()),
 }
@@ -38,7 +43,9 @@ CASES = {
 
 def sample(seed, columns):
     rng = np.random.default_rng(seed)
-    return tuple(1 + rng.lognormal(size=(columns, rng.choice([3, 4, 5, 10, 21, 150]))).round(seed % 3))
+    return tuple(
+        1 + rng.lognormal(size=(columns, rng.choice([3, 4, 5, 10, 21, 150]))).round(seed % 3)
+    )
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -55,7 +62,9 @@ def test_weighted_kernels_equal_the_plain_call(case, seed):
     data = sample(seed, columns)
     n = len(data[0])
     weights = lognormal(n, seed) * (np.arange(n) != seed % 7)
-    check_kernel(statistic, data, partial(statistic, **kwargs), weights=weights, seed=seed, **kwargs)
+    check_kernel(
+        statistic, data, partial(statistic, **kwargs), weights=weights, seed=seed, **kwargs
+    )
     close(statistic(*data, sample_weight=np.full(n, 0.3), **kwargs), oracle(*data))
     scaled = [statistic(*data, sample_weight=c * weights, **kwargs) for c in (1, 1e-9)]
     close(*scaled)
@@ -85,14 +94,22 @@ def test_an_outlier_costs_no_digits_where_it_is_absent(case, outlier):
 @pytest.mark.parametrize(("scale", "offset"), [(1e-200, 0), (1e200, 0), (1, 1e12)])
 def test_extreme_scales_and_offsets(scale, offset):
     x, y = np.arange(20.0) ** 2, lognormal(20)
-    close(rk.boot(stats.std, x * scale + offset, 9, rng=1).t / scale, rk.boot(stats.std, x, 9, rng=1).t)
+    close(
+        rk.boot(stats.std, x * scale + offset, 9, rng=1).t / scale,
+        rk.boot(stats.std, x, 9, rng=1).t,
+    )
     moved, base = (rk.boot(stats.correlation, (v, y), 9, rng=1) for v in (x * scale + offset, x))
     close(rk.influence(moved), rk.influence(base))
 
 
 @pytest.mark.parametrize("statistic", [np.mean, np.median, np.var, np.std, partial(np.std, ddof=1)])
 def test_numpys_functions_take_the_kernels_only_where_those_agree(statistic):
-    for x, compiled in [(X5, True), (X5.astype(int), True), (X5.astype("f4"), False), (np.c_[X5, X5], False)]:
+    for x, compiled in [
+        (X5, True),
+        (X5.astype(int), True),
+        (X5.astype("f4"), False),
+        (np.c_[X5, X5], False),
+    ]:
         result = rk.boot(statistic, x, R=20, rng=1)
         assert origin_of(result).evaluator.compiled == compiled
         close(result.t, [statistic(result.sample(r)) for r in range(20)])
