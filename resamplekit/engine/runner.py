@@ -4,7 +4,9 @@ import threading
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+
+import numpy as np
 
 from resamplekit.engine.ledger import Ledger, Report, Task, work
 from resamplekit.engine.progress import progress_bar
@@ -20,6 +22,7 @@ def evaluation(label: str, evaluator: Evaluator, plan: Plan, count: int) -> Task
 
 
 def run(task: Task, settings: Settings) -> Block:
+    _keep_freed_memory()
     ledger = Ledger(task)
     with ExitStack() as stack:
         if settings.checkpoint is not None:
@@ -30,6 +33,15 @@ def run(task: Task, settings: Settings) -> Block:
             stack.enter_context(progress_bar(task.label, ledger, settings.progress))
         _dispatch(task, ledger, settings.n_jobs)
     return Block(ledger.values, ledger.flags)
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Once glibc has freed a large block, it reuses smaller ones instead of mapping them afresh.
+
+    Otherwise page faults on each batch's arrays can double the time.
+    """
+    np.empty(2**24, np.uint8)
 
 
 def _dispatch(task: Task, ledger: Ledger, n_jobs: int | None) -> None:

@@ -129,7 +129,7 @@ class Pooled(WeightedKernel):
         within = (rankdata(self.problem.scores, axis=1) * truth).sum(axis=1) - own * (own + 1) / 2
         lost = weight * (placed.reshape(*counts.shape, -1).sum(axis=2) - weight * within)
         left = (tally[:, 1:2] - weight * own) * (tally[:, 2:3] - weight * (self.width - own))
-        deleted = (tally[:, :1] / 2 - lost) / np.where(left > 0, left, np.nan)
+        deleted = (tally[:, :1] - lost) / np.where(left > 0, left, np.nan)
         return deleted - self.evaluate(tally)[:, np.newaxis]
 
 

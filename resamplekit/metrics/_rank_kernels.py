@@ -14,26 +14,32 @@ POSITIVE, NEW_SCORE = 1, 2
 
 @jit
 def count_pairs(
-    weights: Array, rows: Array, above: Array, reached: Array, zero: float, sums: Array, out: Array
+    weights: Array, order: Array, is_positive: Array, is_new: Array | None, zero: float, out: Array
 ) -> None:
-    """Twice the concordant pairs (ties count half), the positives, and the negatives.
+    """The concordant pairs (ties count half), the positives, and the negatives.
 
-    `rows` lists the negatives and then the positives, each from the lowest score. A positive is
-    `above` so many negatives, and above or level with those it has `reached`. Totals take the type
-    of `zero`: 64-bit integers are exact for any permitted number of rows.
+    `is_new` may be None if no positive ties with a negative, which is a third faster. Sums take the
+    type of `zero`: 64-bit integers are exact for any permitted number of rows.
     """
-    first = np.uint64(len(rows) - len(above))
     for b in range(weights.shape[0]):
-        pairs = positives = negatives = zero
-        row, sums[0] = weights[b], 0
-        for i in range(first):
-            negatives += row[rows[i]]
-            sums[i + np.uint64(1)] = negatives
-        for i in range(np.uint64(len(above))):
-            weight = zero + row[rows[first + i]]
-            positives += weight
-            pairs += weight * (zero + sums[above[i]] + sums[reached[i]])
-        out[b, 0], out[b, 1], out[b, 2] = pairs, positives, negatives
+        row = weights[b]
+        pairs = positives = above = negatives = zero
+        for i in range(np.uint64(len(order))):
+            weight = zero + row[order[i]]
+            positive = weight * (zero + is_positive[i])
+            if is_new is None:
+                positives += positive
+                pairs += (weight - positive) * positives
+            else:
+                above = positives if is_new[i] else above
+                positives += positive
+                pairs += (weight - positive) * (above + positives)
+            negatives += weight - positive
+        out[b, 0], out[b, 1], out[b, 2] = (
+            pairs if is_new is None else pairs / 2,
+            positives,
+            negatives,
+        )
 
 
 @jit
@@ -42,23 +48,6 @@ def gather(weights: Array, rows: Array, out: Array) -> None:
         row, target = weights[b], out[b]
         for i in range(np.uint64(len(rows))):
             target[i] = row[rows[i]]
-
-
-@jit
-def split_classes(order: Array, marks: Array, rows: Array, above: Array, reached: Array) -> None:
-    """Fill the arrays that `count_pairs` takes."""
-    negatives = positives = before_group = 0
-    first = len(rows) - len(above)
-    for i in range(len(order) - 1, -1, -1):
-        if marks[i] & POSITIVE:
-            rows[first + positives] = order[i]
-            above[positives], reached[positives] = before_group, negatives
-            positives += 1
-        else:
-            rows[negatives] = order[i]
-            negatives += 1
-        if marks[i] & NEW_SCORE:
-            before_group = negatives
 
 
 @jit

@@ -59,15 +59,11 @@ def _in_two_stages(rows: Array) -> tuple[Array, Array]:
 
 class Auc(WeightedKernel):
     def __init__(self, ranking: Ranking, sample_weight: Any) -> None:
-        from resamplekit.metrics import _rank_kernels
-
         super().__init__(len(ranking.order), sample_weight)
-        self.ranking = ranking
-        self.rows = np.empty(self.n, np.uint32)
-        self.above, self.reached = np.empty((2, np.count_nonzero(ranking.positive)), np.uint32)
-        _rank_kernels.split_classes(
-            ranking.order, ranking.marks, self.rows, self.above, self.reached
-        )
+        self.ranking, self.rows = ranking, ranking.order
+        self.positive, is_new = ranking.positive.view(np.uint8), ranking.is_new
+        classes_tie = ((self.positive[1:] != self.positive[:-1]) & ~is_new[1:]).any()
+        self.is_new = is_new.view(np.uint8) if classes_tie else None
         self.staging: Array | None = None
         if self.n > _STAGED_ABOVE:
             self.staging, self.rows = _in_two_stages(self.rows)
@@ -80,12 +76,11 @@ class Auc(WeightedKernel):
             given, weights = weights, np.empty_like(weights)
             _rank_kernels.gather(given, self.staging, weights)
         zero = 0.0 if weights.dtype.kind == "f" else 0
-        sums = np.empty(self.n - len(self.above) + 1, np.promote_types(weights.dtype, np.uint32))
-        _rank_kernels.count_pairs(weights, self.rows, self.above, self.reached, zero, sums, out)
+        _rank_kernels.count_pairs(weights, self.rows, self.positive, self.is_new, zero, out)
         return out
 
     def evaluate(self, tally: Array) -> Array:
-        return tally[:, 0] / (2 * tally[:, 1] * tally[:, 2])
+        return tally[:, 0] / (tally[:, 1] * tally[:, 2])
 
     def cautions(self, tally: Array) -> dict[Note, Array]:
         return {ONE_CLASS: (tally[:, 1] == 0) | (tally[:, 2] == 0)}

@@ -17,8 +17,9 @@ from resamplekit.statistic._parts import Batch, KernelPart, Part, PlainPart
 
 Statistics = Statistic | Mapping[Any, Statistic]
 
-# Rows per batch: counts take a byte each and indices eight, and either should stay in the cache.
-_KERNEL_CELLS, _PLAIN_CELLS = 2**19, 2**15
+# Rows per batch. Kernels get enough that threads seldom queue for the GIL; indices stay in the cache.
+_KERNEL_CELLS, _PLAIN_CELLS = 2**21, 2**15
+_LARGEST_BATCH = 2**12
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +100,7 @@ class Evaluator:
     @property
     def batch_size(self) -> int:
         cells = _KERNEL_CELLS if self.compiled else _PLAIN_CELLS
-        return max(1, cells // max(self.call.data.n, 8 * self.width))
+        return min(max(1, cells // max(self.call.data.n, 32 * self.width)), _LARGEST_BATCH)
 
     def jackknife(self, counts: Array) -> Array:
         """Closed-form changes on deleting one copy of a row, as (replicates, rows, outputs)."""
