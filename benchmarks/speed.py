@@ -30,3 +30,4 @@ if __name__ == "__main__":
     run("grid.py", cores)
     run("grid.py", {min(cores)})
     run("scale.py", cores)
+    run("coverage_speed.py", cores)

@@ -14,6 +14,8 @@ from resamplekit.errors import ResampleWarning
 from resamplekit.result.boot_result import BootResult
 from resamplekit.schemes._r_stream import RSeed
 from resamplekit.study.comparison import compare
+from resamplekit.study.refinement import refine
+from resamplekit.study.simulation import coverage
 
 __all__ = [
     "BootResult",
@@ -26,12 +28,14 @@ __all__ = [
     "boot_ci",
     "ci",
     "compare",
+    "coverage",
     "extend",
     "influence",
     "jackknife",
     "load",
     "metrics",
     "plot",
+    "refine",
     "resamples",
     "roc",
     "schemes",

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import _formulas
+from resamplekit.ci import _diagnostics, _formulas
 from resamplekit.ci._column import EPS, Column
-from resamplekit.ci._recipe import Recipe, Rule, columns_for
+from resamplekit.ci._recipe import Recipe, Rule, columns_for, dominance
 from resamplekit.engine.influence import METHODS, influence_of, jackknife_of
 from resamplekit.engine.jackknife import jackknife_units
 from resamplekit.errors import Note, check_choice
@@ -37,10 +37,10 @@ def bca(result: BootResult, convention: str = "standard", influence: Any = None)
     found, notes = _influence(result, convention, influence)
     values = found.values if convention == "r" or found.strata is None else found.divided()
     sizes = 1 if values is not found.values else len(values)
-    rules = [
-        _rule(column, *_acceleration(values[:, j], EPS * abs(column.t0) * sizes, column))
-        for j, column in enumerate(columns)
-    ]
+    rules = []
+    for column, own, doubts in zip(columns, values.T, dominance(result, found), strict=True):
+        a, remarks = _acceleration(own, EPS * abs(column.t0) * sizes, column)
+        rules.append(_rule(column, a, [*remarks, *doubts, *_diagnostics.about_acceleration(a)]))
     if isinstance(result.seed, RSeed) and convention != "r":
         notes.append(_NOT_AS_R)
     detail = f"with the acceleration from {found.source} influence values"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.errors import Note
 
 CONVENTIONS = ("standard", "r", "scipy")
 EPS = float(np.finfo(float).eps)
@@ -32,6 +33,7 @@ class Limit(NamedTuple):
     value: float
     error: float = 0.0
     quantile: float | None = None
+    note: Note | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +82,15 @@ class Column:
         return below, int(self.values.searchsorted(self.t0 + self.tolerance, "right")) - below
 
     @cached_property
+    def atoms(self) -> float:
+        """The effective number of values: one over the chance that two replicates are equal."""
+        with np.errstate(invalid="ignore"):
+            breaks = np.flatnonzero(self.values[1:] > self.values[:-1] + self.tolerance)
+        runs = np.diff(np.concatenate([[-1], breaks, [self.size - 1]]))
+        ties = int(runs @ runs) - self.size
+        return self.size * (self.size - 1) / ties if ties else math.inf
+
+    @cached_property
     def moments(self) -> tuple[float, float, float, float]:
         """The bias, the standard error, the skewness and the kurtosis."""
         scale = max(abs(end - self.t0) for end in self.range)
@@ -90,7 +101,9 @@ class Column:
         x = (self.values - self.t0) / scale
         x -= (mean := float(x.sum()) / self.size)
         squares = x * x
-        m2, m3, m4 = (float((squares * y).sum()) / self.size for y in (1.0, x, squares))
+        m2, m3, m4 = (
+            float(a @ b) / self.size for a, b in ((x, x), (squares, x), (squares, squares))
+        )
         se = scale * math.sqrt(m2 * self.size / (self.size - 1))
         return mean * scale, se, m3 / m2**1.5, m4 / m2**2
 

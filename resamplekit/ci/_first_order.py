@@ -9,7 +9,7 @@ import numpy as np
 from resamplekit.ci import _diagnostics, _formulas
 from resamplekit.ci._column import Column, Limit
 from resamplekit.ci._recipe import Recipe, Rule, columns_for
-from resamplekit.ci._scale import Scale, Transform, as_scale
+from resamplekit.ci._scale import Scale, Transform, describe_scales, scales_for
 from resamplekit.errors import Note
 from resamplekit.result.boot_result import BootResult
 
@@ -33,12 +33,12 @@ def _on_scale(
     method: str, formula: Formula, result: BootResult, convention: str, transform: Transform
 ) -> Recipe:
     columns = columns_for(method, result, convention)
-    if (scale := as_scale(transform, result.t)) is None:
-        return Recipe(
-            method, result, [Rule(column, partial(formula, column)) for column in columns]
-        )
-    rules = [_transformed(formula, column, scale) for column in columns]
-    return Recipe(method, result, rules, details=(f"on the {scale.name} scale",))
+    scales, notes = scales_for(transform, result)
+    rules = [
+        _transformed(formula, column, scale) if scale else Rule(column, partial(formula, column))
+        for column, scale in zip(columns, scales, strict=True)
+    ]
+    return Recipe(method, result, rules, notes, describe_scales(scales))
 
 
 def _transformed(formula: Formula, column: Column, scale: Scale) -> Rule:

@@ -21,17 +21,16 @@ def normal(column: Column, p: float) -> Limit:
 
 
 def basic(column: Column, p: float) -> Limit:
-    value, error, quantile = column.limit(1 - p)
-    return Limit(column.t0 + (column.t0 - value), error, quantile)
+    opposite = column.limit(1 - p)
+    return opposite._replace(value=column.t0 + (column.t0 - opposite.value))
 
 
 def bca(column: Column, z0: float, a: float, p: float) -> Limit:
     if not math.isfinite(z0 + a):
         return Limit(math.nan, math.nan)
     shifted = z0 + ppf(p)
-    if (
-        damping := 1 - a * shifted
-    ) <= 0:  # Past this pole the formula would wrap to the other tail.
+    damping = 1 - a * shifted
+    if damping <= 0:  # Past this pole the formula would wrap to the other tail.
         return column.limit(float(shifted > 0))
     adjusted = z0 + shifted / damping
     level, share = cdf(adjusted), cdf(z0)

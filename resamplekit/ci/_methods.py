@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from resamplekit.ci import _bias_corrected, _first_order
+from resamplekit.ci import _bias_corrected, _first_order, _shortest
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._recipe import Request, build
 from resamplekit.ci._scale import Transform
@@ -31,8 +31,9 @@ def normal(
         As in SciPy: "less" gives an upper limit only, and "greater" a lower one.
     convention : {"standard", "r", "scipy"}
         Whose rules to follow for quantiles, ties, influence values and infinite replicates.
-    transform : {"log", "logit", "atanh"} or (function, inverse), optional
-        The scale on which to compute. The limits are reported on the original scale.
+    transform : {"log", "logit", "atanh", "auto"} or (function, inverse), optional
+        The scale on which to compute. The limits are reported on the original scale. "auto" is a
+        built-in statistic's natural scale.
 
     Returns
     -------
@@ -189,3 +190,32 @@ def bca(
     0.0848528
     """
     return build(Request(level, alternative), _bias_corrected.bca(result, convention, influence))
+
+
+def hdi(result: BootResult, level: float = 0.95) -> Interval:
+    """The highest-density interval: the shortest that holds a share `level` of the replicates.
+
+    It is a credible interval under ``scheme=Bayesian()``, and assumes a single mode.
+
+    Parameters
+    ----------
+    result, level
+        As in `normal`.
+
+    Returns
+    -------
+    Interval
+
+    References
+    ----------
+    Chen and Shao (1999). Monte Carlo estimation of Bayesian credible and HPD intervals.
+    J. Comput. Graph. Statist. 8.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> tuple(rk.ci.hdi(rk.BootResult.from_replicates(9, np.arange(100) ** 2), 0.9))
+    (0.0, 8100.0)
+    """
+    return build(Request(level), _shortest.hdi(result))

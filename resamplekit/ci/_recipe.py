@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
+from typing import Any
 
 from resamplekit.ci import _diagnostics
 from resamplekit.ci._column import CONVENTIONS, Column, Limit
 from resamplekit.ci._interval import Context, Interval, make_interval, notes_of
 from resamplekit.errors import Note, check_choice, warn
 from resamplekit.result.boot_result import BootResult, flat, origin_of
+from resamplekit.result.deletions import Influence
 from resamplekit.schemes._ordinary import UnitScheme
 
+Notes = tuple[Note, ...]
 _UNDEFINED = Limit(math.nan, math.nan)
 
 
@@ -58,9 +61,12 @@ class Rule:
     used: int | None = None  # If fewer than the column has.
     z0: float | None = None
     acceleration: float | None = None
+    resampled: bool = True  # Whether the limits come from the replicates.
 
     def limit(self, p: float) -> Limit:
         column = self.column
+        if not self.resampled:
+            return self.at(p)
         if not column.usable or (self.used is not None and self.used < 2 and not column.constant):
             return _UNDEFINED
         if column.constant:
@@ -78,6 +84,7 @@ class Recipe:
     rules: Sequence[Rule]
     notes: Sequence[Note] = ()
     details: tuple[str, ...] = ()
+    two_sided: bool = False  # Whether that is the only kind it has.
 
 
 def valid_methods(result: BootResult) -> tuple[str, ...]:
@@ -85,21 +92,55 @@ def valid_methods(result: BootResult) -> tuple[str, ...]:
     return UnitScheme.intervals if plan is None else plan.scheme.intervals
 
 
+def check_method(method: str, result: BootResult) -> None:
+    plan = origin_of(result).plan
+    if plan is not None and method not in plan.scheme.intervals:
+        raise ValueError(
+            f"The {method} interval is not valid for the {plan.scheme.describe()}. "
+            f"Use one of: {', '.join(plan.scheme.intervals)}."
+        )
+
+
 def columns_for(method: str, result: BootResult, convention: str = "standard") -> list[Column]:
     """The sorted replicates of each output, if the method suits the scheme."""
     check_choice(convention, "convention", CONVENTIONS)
-    origin = origin_of(result)
-    if origin.plan is not None and method not in (valid := valid_methods(result)):
-        raise ValueError(
-            f"The {method} interval is not valid for the {origin.plan.scheme.describe()}. "
-            f"Use one of: {', '.join(valid)}."
-        )
+    check_method(method, result)
 
     def sort() -> list[Column]:
         t0, t = flat(result)
         return [Column.of(t0[j], t[:, j], convention) for j in range(len(t0))]
 
-    return origin.remember(("columns", convention), sort)
+    return origin_of(result).remember(("columns", convention), sort)
+
+
+def dominance(result: BootResult, influence: Influence) -> list[list[Note]]:
+    """For each output, a note if one unit dominates it."""
+    origin, grouped = origin_of(result), influence.source == "grouped jackknife"
+
+    def find() -> list[list[Note]]:
+        values = influence.values if influence.strata is None else influence.divided()
+        return [_diagnostics.about_influence(each, origin.plan, grouped) for each in values.T]
+
+    return (
+        origin.remember(influence, find) if origin.jackknife and origin.jackknife.quick else find()
+    )
+
+
+def known_doubts(recipe: Recipe) -> list[list[Note]]:
+    """For each output, the notes that do not depend on the method or the level."""
+    result, origin = recipe.result, origin_of(recipe.result)
+
+    def find() -> list[list[Note]]:
+        notes = [_diagnostics.about_replicates(rule.column) for rule in recipe.rules]
+        if origin.jackknife is None or not origin.jackknife.quick:
+            return notes
+        more = dominance(result, origin.jackknife().influence())
+        triples = zip(recipe.rules, notes, more, strict=True)
+        return [a + b if r.column.usable and not r.column.constant else a for r, a, b in triples]
+
+    if not recipe.rules[0].resampled:
+        return [[] for _ in recipe.rules]
+    return origin.remember(("notes", recipe.rules[0].column.convention), find)
 
 
 def build(request: Request, recipe: Recipe) -> Interval:
@@ -115,35 +156,35 @@ def is_threatened(interval: Interval) -> bool:
     return any(note.serious for notes in (context.general, *context.by_output) for note in notes)
 
 
+def _about_limits(rule: Rule, limits: list[Limit], used: int, R: int) -> list[Note]:
+    column, notes = rule.column, [limit.note for limit in limits if limit.note]
+    if rule.resampled and (used < 2 or not column.usable or column.constant):
+        return notes
+    notes += _diagnostics.about_tails(limits, used, R)
+    return notes + _diagnostics.about_reach(limits, column if rule.resampled else None)
+
+
 def build_quietly(request: Request, recipe: Recipe) -> Interval:
-    result, origin = recipe.result, origin_of(recipe.result)
-    convention = recipe.rules[0].column.convention
-    shared = origin.remember(
-        ("notes", convention),
-        lambda: [_diagnostics.about_replicates(r.column) for r in recipe.rules],
-    )
-    rows, by_output = [], []
-    for rule, known in zip(recipe.rules, shared, strict=True):
+    rows, general, by_output = evaluate(request, recipe)
+    result, convention = recipe.result, recipe.rules[0].column.convention
+    run = origin_of(result).plan, result.R, request.alternative, convention
+    context = Context(*run, recipe.details, general, by_output)
+    level, shape = float(request.level), result.t.shape[1:]
+    return make_interval(recipe.method, level, result.names, shape, rows, context)
+
+
+def evaluate(request: Request, recipe: Recipe) -> tuple[list[Any], Notes, tuple[Notes, ...]]:
+    """A row for `make_interval` for each output, the notes on all outputs, and those on each."""
+    if recipe.two_sided and request.alternative != "two-sided":
+        raise ValueError(f"The {recipe.method} interval is two-sided. Use percentile for one side.")
+    rows, by_output, result = [], [], recipe.result
+    for rule, known in zip(recipe.rules, known_doubts(recipe), strict=True):
         low, high = (None if p is None else rule.limit(p) for p in request.points)
         used = rule.column.size if rule.used is None else rule.used
-        notes = [*known, *rule.notes]
-        if rule.column.usable and not rule.column.constant:
-            limits = [limit for limit in (low, high) if limit is not None]
-            notes += _diagnostics.about_tails(limits, used, result.R)
-            notes += _diagnostics.about_reach(limits, rule.column)
+        limits = [limit for limit in (low, high) if limit is not None]
+        notes = [*known, *rule.notes, *_about_limits(rule, limits, used, result.R)]
         low, high = low or Limit(-math.inf), high or Limit(math.inf)
         errors, constants = (low.error, high.error), (rule.z0, rule.acceleration)
         rows.append((rule.column.t0, low.value, high.value, *errors, used, *constants))
-        by_output.append(tuple(notes))
-    general = (*request.notes, *origin.notes, *recipe.notes)
-    context = Context(
-        origin.plan,
-        result.R,
-        request.alternative,
-        convention,
-        recipe.details,
-        general,
-        (*by_output,),
-    )
-    level, shape = float(request.level), result.t.shape[1:]
-    return make_interval(recipe.method, level, result.names, shape, rows, context)
+        by_output.append(tuple(dict.fromkeys(notes)))
+    return rows, (*request.notes, *origin_of(result).notes, *recipe.notes), tuple(by_output)

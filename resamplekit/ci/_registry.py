@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.ci import _bias_corrected, _first_order
+from resamplekit.ci import _abc, _bias_corrected, _calibrated, _first_order, _shortest, _studentized
+from resamplekit.ci._given_errors import without_errors
 from resamplekit.ci._interval import Context, Interval, make_interval
-from resamplekit.ci._recipe import Recipe, Request, build_quietly
-from resamplekit.errors import check_choice, held_warnings
+from resamplekit.ci._recipe import Recipe, Request, build_quietly, check_method, evaluate
+from resamplekit.errors import Note, check_choice, held_warnings
 from resamplekit.result.boot_result import BootResult, flat, origin_of
 
 Methods = str | Iterable[str] | Mapping[str, str | Callable[..., Any]] | None
@@ -22,6 +23,10 @@ RECIPES: dict[str, Callable[..., Recipe]] = {
     "percentile": _first_order.percentile,
     "bc": _bias_corrected.bc,
     "bca": _bias_corrected.bca,
+    "studentized": _studentized.studentized,
+    "calibrated": _calibrated.calibrated,
+    "abc": _abc.abc,
+    "hdi": _shortest.hdi,
 }
 DEFAULTS = ("normal", "basic", "percentile", "bca")
 _OPTIONS = {name: set(list(inspect.signature(f).parameters)[1:]) for name, f in RECIPES.items()}
@@ -35,12 +40,29 @@ class Method:
     source: str | Callable[..., Any]
     options: Mapping[str, Any]
 
+    def narrow(self, result: BootResult) -> BootResult:
+        """The result without any outputs that this method reads as standard errors."""
+        se = self.options.get("se")
+        return without_errors(result, self.options.get("var") if se is None else se)
+
     def prepare(self, result: BootResult) -> Callable[[Request], Interval]:
         """Do the costly work. The function that comes back issues no warning."""
         if not isinstance(self.source, str):
             return partial(self._from_user, self.source, result)
         recipe = RECIPES[self.source](result, **self.options)
         return lambda request: self._named(build_quietly(request, recipe))
+
+    def limits(self, result: BootResult, request: Request) -> tuple[list[Any], list[Note]]:
+        """Just the low limit, high limit and estimate of each output, and the notes."""
+        if isinstance(self.source, str):
+            recipe = RECIPES[self.source](result, **self.options)
+            rows, general, by_output = evaluate(request, recipe)
+            triples = [(row[1], row[2], row[0]) for row in rows]
+        else:
+            interval = self._from_user(self.source, result, request)
+            general, by_output = interval._context.general, interval._context.by_output
+            triples = list(zip(*map(np.ravel, (*interval, interval.estimate)), strict=True))
+        return triples, [note for notes in (general, *by_output) for note in notes]
 
     def _named(self, interval: Interval) -> Interval:
         if interval.method == self.name:
@@ -78,6 +100,15 @@ class Method:
         return make_interval(
             self.name, request.level, result.names, result.t.shape[1:], rows, context
         )
+
+
+def common_outputs(result: BootResult, methods: Iterable[Method]) -> BootResult:
+    """The outputs for which every method gives an interval. Unsuitable methods raise now."""
+    for method in methods:
+        if isinstance(method.source, str):
+            check_method(method.source, result)
+        result = method.narrow(result)
+    return result
 
 
 def resolve(methods: Methods, options: Mapping[str, Any]) -> list[Method]:

@@ -9,9 +9,16 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci._column import Limit
+from resamplekit.errors import Note
+from resamplekit.result.boot_result import BootResult, origin_of
 
 Function = Callable[[Any], Any]
 Transform = str | tuple[Function, Function] | None
+
+_NO_SCALE = Note(
+    'Where transform="auto" knows no natural scale, as for your own functions, none was used. '
+    'Name one if it suits: "log", "logit" or "atanh".'
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Scale:
         points = limit.value + np.array([0.0, -limit.error, limit.error])
         with np.errstate(all="ignore"):
             value, low, high = np.asarray(self.inverse(points), dtype=np.float64).tolist()
-        return Limit(value, abs(high - low) / 2 if limit.error else 0.0, limit.quantile)
+        return limit._replace(value=value, error=abs(high - low) / 2 if limit.error else 0.0)
 
 
 _NAMED = {
@@ -52,7 +59,23 @@ _NAMED = {
 }
 
 
-def as_scale(transform: Transform, t: Array) -> Scale | None:
+def scales_for(transform: Transform, result: BootResult) -> tuple[list[Scale | None], list[Note]]:
+    """The scale of each output, and a note if "auto" knows none for some."""
+    if not (isinstance(transform, str) and transform == "auto"):
+        return [_as_scale(transform, result.t)] * len(result.names), []
+    whole = origin_of(result).whole or result
+    evaluator = origin_of(whole).need_evaluator('transform="auto"')
+    known = dict(zip(whole.names, evaluator.transforms(), strict=True))
+    scales = [_NAMED.get(known[name] or "") for name in result.names]
+    return scales, [] if all(scales) else [_NO_SCALE]
+
+
+def describe_scales(scales: list[Scale | None]) -> tuple[str, ...]:
+    names = dict.fromkeys(scale.name if scale else "original" for scale in scales)
+    return (f"on the {' or '.join(names)} scale",) if any(scales) else ()
+
+
+def _as_scale(transform: Transform, t: Array) -> Scale | None:
     """The increasing function that `transform` stands for, checked on the replicates `t`."""
     if transform is None:
         return None
@@ -60,8 +83,8 @@ def as_scale(transform: Transform, t: Array) -> Scale | None:
         return _NAMED[transform]
     if not isinstance(transform, tuple | list) or [*map(callable, transform)] != [True, True]:
         raise ValueError(
-            'transform must be "log", "logit", "atanh" or a pair (function, inverse) that works on '
-            f"arrays; got {transform!r}."
+            'transform must be "log", "logit", "atanh", "auto" or a pair (function, inverse) that '
+            f"works on arrays; got {transform!r}."
         )
     forward, inverse = transform
     scale = Scale("transformed", forward, inverse)

@@ -11,7 +11,7 @@ from resamplekit.ci import _display
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._methods import Alternative, Convention
 from resamplekit.ci._recipe import Request, valid_methods
-from resamplekit.ci._registry import DEFAULTS, Methods, resolve
+from resamplekit.ci._registry import DEFAULTS, Methods, common_outputs, resolve
 from resamplekit.errors import Note, warn
 from resamplekit.result.boot_result import BootResult, origin_of
 from resamplekit.text.table import Printable, Table
@@ -144,6 +144,7 @@ def boot_ci(
     if methods is None:
         methods, notes = default_methods(result, "influence" in options)
     chosen = resolve(methods, {"convention": convention, **options})
+    result = common_outputs(result, chosen)
     makers = [method.prepare(result) for method in chosen]
     intervals = [make(request) for request in requests for make in makers]
     if notes:
@@ -160,10 +161,10 @@ def default_methods(result: BootResult, has_influence: bool) -> tuple[list[str],
     return methods, (Note("BCa is left out, because this result has no influence values."),)
 
 
-def one_interval(result: BootResult, method: str | None, level: float) -> Interval:
+def one_interval(result: BootResult, method: str | None, level: float, **options: Any) -> Interval:
     """The named interval or, by default, BCa where it is available and percentile elsewhere."""
     method = method or ("bca" if "bca" in default_methods(result, False)[0] else "percentile")
-    return boot_ci(result, method, level)[method]
+    return boot_ci(result, method, level, **options)[method]
 
 
 def _with_notes(interval: Interval, notes: tuple[Note, ...]) -> Interval:

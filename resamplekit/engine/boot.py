@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from resamplekit.engine import setup
 from resamplekit.engine.checkpoint import Checkpoint, stored_seed
-from resamplekit.engine.jackknife import run_jackknife
+from resamplekit.engine.jackknife import is_quick, run_jackknife
 from resamplekit.engine.runner import evaluation, run
 from resamplekit.errors import Note, check_count, warn
 from resamplekit.result.boot_result import BootResult, assemble, origin_of
@@ -159,7 +159,8 @@ def make_origin(
     events: Counter[Note],
 ) -> Origin:
     has_units = plan.scheme.units(plan.design) is not None
-    jackknife = Lazy(partial(run_jackknife, evaluator, plan, settings)) if has_units else None
+    deleting, quick = partial(run_jackknife, evaluator, plan, settings), is_quick(evaluator, plan)
+    jackknife = Lazy(deleting, quick) if has_units else None
     call = evaluator.call
     return Origin(
         plan,

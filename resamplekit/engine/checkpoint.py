@@ -52,9 +52,8 @@ class Checkpoint:
         return cls(Path(path).absolute(), run)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(
-            None
-        ), ()  # A pickled result may wake on another machine: it leaves the file be.
+        # A pickled result may wake on another machine, so it leaves the file be.
+        return type(None), ()
 
     @contextmanager
     def tracking(self, task: Task, ledger: Ledger) -> Iterator[None]:

@@ -135,15 +135,19 @@ def run_jackknife(
     # Deleting a stratum's only unit would empty the stratum.
     deleted = np.flatnonzero(np.broadcast_to(stratum_sizes(strata, count)[:, 0] > 1, count))
     deleting = plan.perturbed(Deletions(unit_of_row, deleted), "jackknife deletion")
-    if (
-        settings.checkpoint and not settings.checkpoint.path.exists()
-    ):  # The user has cleared it away.
-        settings = settings.unsaved
+    if settings.checkpoint and not settings.checkpoint.path.exists():
+        settings = settings.unsaved  # The user has cleared it away.
     values = run(evaluation("jackknife values", evaluator, deleting, len(deleted)), settings).values
     changes = np.zeros((count, values.shape[1]))
     with np.errstate(invalid="ignore"):
         changes[deleted] = values - evaluator.estimate
     return Jackknife(changes, strata, kind)
+
+
+def is_quick(evaluator: Evaluator, plan: Plan) -> bool:
+    """Whether the jackknife takes no noticeable time."""
+    small = plan.design.n * evaluator.width <= MOST_UNITS
+    return small and evaluator.closed_form and plan.design.clusters is None
 
 
 def jackknife_units(plan: Plan) -> tuple[Array, Array | None]:

@@ -1,13 +1,12 @@
 """Running a task in other processes, through joblib."""
 
 import pickle
-import threading
 import traceback
 import uuid
 import warnings
 from asyncio import CancelledError
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import cloudpickle
@@ -17,8 +16,8 @@ from joblib.parallel import get_active_backend
 
 from resamplekit._types import Array
 from resamplekit.engine.ledger import Ledger, Report, Task, work
+from resamplekit.engine.recorder import Raised, recording
 
-Raised = tuple[str, type[Warning], str, int]
 _ATTEMPTS = 3  # In a row, without progress.
 
 
@@ -44,9 +43,7 @@ def on_workers(task: Task, ledger: Ledger, n_jobs: int, count: int) -> None:
             for outcome in outcomes:
                 if isinstance(outcome, _TaskFailed):
                     _fail_here(task, *outcome.args)
-                elif isinstance(
-                    outcome, BaseException
-                ):  # A worker was lost, and its spans with it.
+                elif isinstance(outcome, BaseException):  # A worker was lost, with its spans.
                     failures = 1 if ledger.remaining < before else failures + 1
                     if failures == _ATTEMPTS:
                         raise outcome
@@ -106,39 +103,7 @@ def _work_in_worker(
         if (task := _unpacked.get(token)) is None:
             _unpacked.clear()
             task = _unpacked[token] = pickle.loads(memoryview(parcel))  # type: ignore[arg-type]
-        with _recorder.recording() as raised:
+        with recording() as raised:
             return work(task, span), raised
     except Exception:
         return _TaskFailed(span, traceback.format_exc())
-
-
-class _Recorder:
-    """Records warnings. The filters belong to the process, so a worker's threads share one log."""
-
-    def __init__(self) -> None:
-        self.lock, self.users = threading.Lock(), 0
-        self.catcher: Any = None
-        self.log: list[warnings.WarningMessage] = []
-
-    @contextmanager
-    def recording(self) -> Iterator[list[Raised]]:
-        raised: list[Raised] = []
-        with self.lock:
-            if not self.users:
-                self.catcher = warnings.catch_warnings(record=True, action="always")
-                self.log = self.catcher.__enter__()
-            self.users += 1
-        try:
-            yield raised
-        finally:
-            with self.lock:
-                taken = [self.log.pop() for _ in range(len(self.log))][::-1]
-                raised += dict.fromkeys(
-                    (str(w.message), w.category, w.filename, w.lineno) for w in taken
-                )
-                self.users -= 1
-                if not self.users:
-                    self.catcher.__exit__(None, None, None)
-
-
-_recorder = _Recorder()

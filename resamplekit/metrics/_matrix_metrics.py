@@ -44,7 +44,9 @@ def accuracy(
     """
     cells = encode(y_true, y_pred, None, sample_weight)
     derive = partial(_agreement.accuracy, normalize)
-    return Confusion(cells, derive, extra=_agreement.exact_matches(cells))
+    kernel = Confusion(cells, derive, extra=_agreement.exact_matches(cells))
+    kernel.transform = "logit" if normalize else None
+    return kernel
 
 
 @from_kernel

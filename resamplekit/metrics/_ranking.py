@@ -58,6 +58,8 @@ def _in_two_stages(rows: Array) -> tuple[Array, Array]:
 
 
 class Auc(WeightedKernel):
+    transform = "logit"
+
     def __init__(self, ranking: Ranking, sample_weight: Any) -> None:
         super().__init__(len(ranking.order), sample_weight)
         self.ranking, self.rows = ranking, ranking.order

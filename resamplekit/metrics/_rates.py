@@ -109,13 +109,15 @@ def rate_kernel(
     if average == "samples" and not cells.multilabel:
         raise ValueError('average="samples" is for multilabel input. Use "micro" or "macro".')
     rate = Rate(ratio, average, zero_division, cells.fixed)
-    return Confusion(
+    kernel = Confusion(
         cells,
         rate,
         extra=rate.by_sample(cells) if average == "samples" else None,
         labels=cells.chosen_names if average is None else None,
         by_class=average in (None, "macro", "weighted"),
     )
+    kernel.transform = "logit"
+    return kernel
 
 
 def positive_only(cells: Cells, pos_label: Any) -> Cells:

@@ -61,3 +61,20 @@ def legend(owner: Any, handles: Sequence[Any], labels: Sequence[str], **options:
 def figure_of(ax: "Axes") -> "Figure":
     figure: Any = ax.figure
     return figure.figure  # The root, should the axes sit in a subfigure.
+
+
+def legend_above(ax: "Axes", handles: Sequence[Any], labels: Sequence[str]) -> None:
+    place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
+    legend(ax, handles, labels, ncols=min(len(labels), 4), columnspacing=1.2, **place)
+
+
+def label_rows(ax: "Axes", labels: Sequence[str]) -> None:
+    """Name rows 0, 1, ... from the top."""
+    ax.set_yticks(range(len(labels)), labels, **LITERAL)
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+
+
+def dodge(j: int, count: int) -> float:
+    """The offset of series j of `count` within a row."""
+    return 0.7 * (j - (count - 1) / 2) / count

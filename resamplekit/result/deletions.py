@@ -1,6 +1,7 @@
 """Jackknife values, and the influence values that follow from them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -39,6 +40,13 @@ class Jackknife:
 
     def influence(self, *, centred: bool = True) -> Influence:
         """Centred on the mean of each stratum, or else on the estimate."""
+        return self._centred if centred else self._influence(centred=False)
+
+    @cached_property
+    def _centred(self) -> Influence:
+        return self._influence(centred=True)
+
+    def _influence(self, *, centred: bool) -> Influence:
         sizes = stratum_sizes(self.strata, len(self.changes))
         # A stratum's only unit is in every resample, so it has no influence.
         changes = self.changes if self.strata is None else np.where(sizes > 1, self.changes, 0)
@@ -61,6 +69,8 @@ def stratum_sizes(strata: Array | None, count: int) -> Array:
 
 def stratum_means(values: Array, strata: Array | None) -> Array:
     """For each unit, the mean of the finite values in its stratum."""
+    if strata is None and np.isfinite(total := values.sum(axis=0)).all():
+        return total / len(values)
     finite = np.isfinite(values)
     values = values if finite.all() else np.where(finite, values, 0)
     if strata is None:

@@ -32,10 +32,10 @@ class Settings:
 
 
 class Lazy:
-    """A jackknife that runs once, when first needed."""
+    """A jackknife that runs once, when first needed. A quick one also serves mere diagnostics."""
 
-    def __init__(self, source: Callable[[], Jackknife] | Jackknife) -> None:
-        self.source = source
+    def __init__(self, source: Callable[[], Jackknife] | Jackknife, quick: bool = False) -> None:
+        self.source, self.quick = source, quick
 
     def __call__(self) -> Jackknife:
         if not isinstance(source := self.source, Jackknife):
@@ -62,6 +62,8 @@ class Origin:
 
     @property
     def notes(self) -> tuple[Note, ...]:
+        if not any(self.events.values()):
+            return self.fixed_notes
         counted = sorted(self.events.items(), key=lambda item: item[0].text)
         return self.fixed_notes + tuple(
             replace(note, text=note.text.replace("{count}", f"{count:,}"))
@@ -100,7 +102,8 @@ class Origin:
     def through(self, step: Step, before: Array, after: Array, names: tuple[str, ...]) -> "Origin":
         """The origin of a function of the outputs, whose estimate went from `before` to `after`."""
         evaluator = self.evaluator and self.evaluator.then(step, after.ravel(), after.shape, names)
-        jackknife = self.jackknife and Lazy(partial(_through, self.jackknife, step, before))
+        base = self.jackknife
+        jackknife = base and Lazy(partial(_through, base, step, before), base.quick and step.linear)
         return replace(self, evaluator=evaluator, jackknife=jackknife, whole=None)
 
 

@@ -34,6 +34,7 @@ def save(
         "notes": [asdict(note) for note in origin.fixed_notes],
         "events": [{**asdict(note), "count": count} for note, count in origin.events.items()],
         "jackknife": jackknife and jackknife.kind,
+        "quick": bool(origin.jackknife and origin.jackknife.quick),
     }
     arrays: dict[str, Any] = {"t0": t0, "t": t, "sample_weight": origin.sample_weight}
     if plan:
@@ -50,7 +51,7 @@ def restore(path: archive.Location) -> tuple[Array, Array, tuple[str, ...], Orig
     R, jackknife = len(arrays["t"]), None
     if header["jackknife"]:
         stored = Jackknife(arrays["jackknife"], arrays.get("jackknife_strata"), header["jackknife"])
-        jackknife = Lazy(stored)
+        jackknife = Lazy(stored, header.get("quick", False))
     origin = Origin(
         plan=header["plan"] and _plan_from_json(header["plan"], arrays, R),
         form=Form(**header["form"]),

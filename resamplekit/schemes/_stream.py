@@ -81,7 +81,8 @@ def count_positions(stream: Stream, replicates: range, bounds: Array) -> Array:
     # inner resample does so with probability below 1e-150.
     out, start = np.zeros((len(replicates), bounds[-1]), np.uint8), replicates.start
     if (paged := _pages(bounds)) is None and len(bounds) == 2:
-        _kernels.count_one_stratum(np.uint64(stream.key), start, *_work(128)[2:], out)
+        blocks = _work(min(128, -(-out.shape[1] // 32) * 64))[2:]
+        _kernels.count_one_stratum(np.uint64(stream.key), start, *blocks, out)
         return out
     work = _work(_kernels.CHUNK)
     totals = np.zeros((len(out), 0 if paged is None else len(paged)), np.int64)

@@ -86,6 +86,27 @@ class Evaluator:
         """False if some statistic is known not to be."""
         return all(kernel.smooth for kernel in self.kernels)
 
+    def transforms(self) -> list[str | None]:
+        """The natural scale of each output, where its kernel names one."""
+        if self.steps:
+            return [None] * self.estimate.size
+        named = [p.kernel.transform if isinstance(p, KernelPart) else None for p in self.parts]
+        return [name for name, p in zip(named, self.parts, strict=True) for _ in p.estimate]
+
+    def rough_outputs(self) -> Array:
+        """Which outputs depend on a statistic that is known not to be smooth."""
+        if self.smooth:
+            return np.zeros(self.estimate.size, bool)
+        rough = [isinstance(part, KernelPart) and not part.kernel.smooth for part in self.parts]
+        moves = np.repeat(rough, [part.estimate.size for part in self.parts])
+        estimate = np.concatenate([part.estimate for part in self.parts])
+        # Unequal nudges, so that they do not cancel in a difference or a ratio.
+        nudges = moves * (np.abs(estimate) + (estimate == 0)) / (1e6 + 1e3 * np.arange(len(moves)))
+        values = np.array([estimate, estimate + nudges])
+        for step in self.steps:
+            values = step.apply(values)
+        return values[0] != values[1]
+
     @property
     def takes_weights(self) -> bool:
         plain = [part.invoke for part in self.parts if isinstance(part, PlainPart)]

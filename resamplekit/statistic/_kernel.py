@@ -34,6 +34,8 @@ class Kernel(ABC):
         Notes for every interval.
     smooth : bool
         False if the jackknife misjudges the variance, as it does for quantiles.
+    transform : {"log", "logit", "atanh"} or None
+        The scale that ``transform="auto"`` stands for.
     compact : bool
         True if counts may come as ``uint8``, which is faster but overflows in careless arithmetic.
     shares : hashable or None
@@ -59,6 +61,7 @@ class Kernel(ABC):
     labels: tuple[str, ...] | None = None
     notes: tuple[Note, ...] = ()
     smooth: bool = True
+    transform: str | None = None
     compact: bool = False
     shares: Hashable | None = None
 

@@ -62,9 +62,7 @@ def read_output(output: Any, lead: int = 0) -> tuple[Array, Layout]:
     if is_pandas(output, "DataFrame") and not lead:
         labels = [_label((_label(i), _label(j))) for i in output.index for j in output.columns]
         return _labelled(_floats(output.to_numpy()).ravel(), tuple(labels))
-    if hasattr(output, "columns") and (
-        lead or len(output) == 1
-    ):  # A frame's row, as from select().
+    if hasattr(output, "columns") and (lead or len(output) == 1):  # As from polars' select().
         output = {name: output[name] if lead else output[name][0] for name in output.columns}
     elif isinstance(output, tuple) and hasattr(output, "_fields"):
         output = dict(zip(output._fields, output, strict=True))
@@ -72,6 +70,20 @@ def read_output(output: Any, lead: int = 0) -> tuple[Array, Layout]:
         return _read_mapping(output, lead)
     values = _floats(output)
     return values.reshape(*values.shape[:lead], -1), Layout(values.shape[lead:])
+
+
+def read_values(given: Any, names: Labels, argument: str) -> Array:
+    """A number for each output, from one for all, an array, or labelled values."""
+    values, layout = read_output(given)
+    if layout.labels is not None and set(names) <= set(layout.labels):
+        values = values[[layout.labels.index(name) for name in names]]
+    elif layout.labels is not None or values.size not in (1, len(names)):
+        raise ValueError(
+            f"{argument} must be one number, or one for each output: {list_labels(names)}."
+        )
+    if np.isnan(values).any():
+        raise ValueError(f"{argument} is NaN or None. Pass a number.")
+    return np.broadcast_to(values, len(names))
 
 
 def check_unique(labels: Labels) -> None:

@@ -20,6 +20,7 @@ class Mean(WeightedKernel):
         super().__init__(len(x), sample_weight)
         self.centre = typical(x)
         self.x = x - self.centre
+        self.transform = "log" if x.min() >= 0 else None
 
     def tally(self, weights: Array) -> Array:
         from resamplekit.stats import _kernels
@@ -50,6 +51,7 @@ class Ratio(WeightedKernel):
         super().__init__(len(numerator), sample_weight)
         self.means = Mean(numerator, sample_weight), Mean(denominator, sample_weight)
         self.sign = np.sign((denominator * self.copy_weight).sum())
+        self.transform = self.means[0].transform and self.means[1].transform
 
     def tally(self, weights: Array) -> list[Array]:
         return [mean.evaluate(mean.tally(weights)) for mean in self.means]

@@ -44,6 +44,8 @@ class MomentKernel(WeightedKernel):
 
 
 class Variance(MomentKernel):
+    transform = "log"
+
     def __init__(self, x: Array, sample_weight: Any, ddof: float, root: bool) -> None:
         super().__init__(len(x), sample_weight)
         self.x, self.scale = _standardized(x)
@@ -74,6 +76,8 @@ class Variance(MomentKernel):
 
 
 class Correlation(MomentKernel):
+    transform = "atanh"
+
     def __init__(self, x: Array, y: Array, sample_weight: Any) -> None:
         super().__init__(len(x), sample_weight)
         self.x, self.y = _standardized(x)[0], _standardized(y)[0]

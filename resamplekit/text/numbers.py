@@ -13,7 +13,8 @@ def last_place(scale: float, value: float = 0.0, digits: int = 2) -> int:
     """
     if not 0 < scale < math.inf:
         scale, digits = (abs(value) if 0 < abs(value) < math.inf else 1.0), _DIGITS_WITHOUT_SCALE
-    return math.floor(math.log10(scale) + 1e-9) - digits + 1
+    place = math.floor(math.log10(scale) + 1e-9) - digits + 1
+    return 0 if place == 1 else place  # Nobody would read 110 as a rounded 108.
 
 
 def to_place(value: float, place: int) -> str:

@@ -1,0 +1,98 @@
+"""Approximate bootstrap confidence limits: BCa's, from derivatives instead of replicates."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.ci import _diagnostics, _formulas
+from resamplekit.ci._column import EPS, Column, Limit, ppf
+from resamplekit.ci._recipe import Recipe, Rule, columns_for
+from resamplekit.engine.influence import nudged, weighing
+from resamplekit.errors import Note, TooLargeError
+from resamplekit.result.boot_result import BootResult, origin_of
+from resamplekit.result.deletions import stratum_sizes
+from resamplekit.result.summaries import norm
+from resamplekit.schemes._design import units_of
+from resamplekit.schemes._perturbations import Given
+from resamplekit.schemes._plan import Plan
+from resamplekit.statistic._evaluator import Evaluator
+
+_PURPOSE = "The ABC interval"
+_MOST_UNITS = 20_000
+_STEP = 0.01  # Of a unit's own weight: rounding and truncation errors are both near 1e-6 of it.
+_NOT_SMOOTH = Note(
+    "The statistic is not smooth in the weights, so ABC does not apply. Use BCa.", True
+)
+_FLAT = Note(
+    "No reweighting changes the statistic, so the interval has zero width. That is not certainty. "
+    "Use an exact method, or more data.",
+    serious=True,
+)
+_NEGATIVE = Note("A limit needed negative weights, so it is an extrapolation. Compare with BCa.")
+
+
+def abc(result: BootResult) -> Recipe:
+    columns = columns_for("abc", result)
+    evaluator, plan = weighing(result, _PURPOSE)
+    first, second = origin_of(result).remember("abc", lambda: _derivatives(result, plan))
+    rules = [
+        _rule(column, first[:, j], second[:, j], partial(_reweighted, evaluator, plan, j), plan)
+        for j, column in enumerate(columns)
+    ]
+    return Recipe("abc", result, rules)
+
+
+def _derivatives(result: BootResult, plan: Plan) -> tuple[Array, Array]:
+    """The first and second derivatives of each output in the count of each unit."""
+    units = units_of(plan.design)
+    if units.count > _MOST_UNITS:
+        raise TooLargeError(
+            f"{_PURPOSE} takes time of order n², so its limit is {_MOST_UNITS:,} rows or clusters; "
+            f"these data have {units.count:,}. Use BCa, which it approximates."
+        )
+    steps = np.broadcast_to(_STEP / stratum_sizes(units.strata, units.count)[:, 0], units.count)
+    up, down = nudged(result, steps, _PURPOSE), nudged(result, -steps, _PURPOSE)
+    return (up - down) / (2 * _STEP), (up + down) / _STEP**2
+
+
+def _reweighted(evaluator: Evaluator, plan: Plan, output: int, weights: Array) -> float:
+    given = Given(units_of(plan.design).spread(weights[np.newaxis]))
+    try:
+        return float(
+            evaluator(plan.perturbed(given, "ABC reweighting"), range(1)).values[0, output]
+        )
+    except ValueError:
+        if weights.min() >= 0:
+            raise
+        return math.nan  # Many functions refuse negative weights.
+
+
+def _rule(
+    column: Column, first: Array, second: Array, value: Callable[[Array], float], plan: Plan
+) -> Rule:
+    t0, se = column.t0, float(norm(first))
+    if np.abs(first).max() <= 8 * EPS * abs(t0) / _STEP:
+        return Rule(column, lambda p: Limit(t0), [_FLAT], 0, 0.0, 0.0, resampled=False)
+    # The derivatives of a smooth statistic add up to zero.
+    if not abs(first.sum()) <= 1e-2 * se < math.inf:
+        undefined = Limit(math.nan, math.nan)
+        return Rule(column, lambda p: undefined, [_NOT_SMOOTH], 0, *undefined[:2], resampled=False)
+    direction, a = first / se, _formulas.acceleration(first)
+    ahead, behind = (value(1 + sign * _STEP * direction) - t0 for sign in (1, -1))
+    curvature = (ahead + behind) / (2 * _STEP**2 * se)
+    z0 = a + curvature - float(second.sum()) / (2 * se)
+    notes = [*_diagnostics.about_influence(first, plan), *_diagnostics.about_acceleration(a)]
+    return Rule(column, partial(_limit, value, direction, z0, a), notes, 0, z0, a, resampled=False)
+
+
+def _limit(
+    value: Callable[[Array], float], direction: Array, z0: float, a: float, p: float
+) -> Limit:
+    shifted = z0 + ppf(p)
+    if not abs(a * shifted) < 1:  # Beyond this the formula turns back on itself.
+        return Limit(math.nan, math.nan)
+    weights = 1 + shifted / (1 - a * shifted) ** 2 * direction
+    return Limit(value(weights), note=_NEGATIVE if weights.min() < 0 else None)

@@ -1,0 +1,72 @@
+"""Resamples of resamples, and deletions from them, as schemes with `size` draws per replicate."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.schemes._design import Design, units_of
+from resamplekit.schemes._plan import Plan
+from resamplekit.schemes._scheme import Scheme
+from resamplekit.schemes._stream import Stream, count_positions, draw_positions, fold
+
+
+@dataclass(frozen=True, eq=False)
+class _Nested(Scheme):
+    outer: Plan
+    size: int
+
+    def pools(self, draws: range) -> tuple[Array, Array]:
+        """The units of the outer replicates concerned, and which of those each draw belongs to."""
+        outer, owner = self.outer, np.arange(draws.start, draws.stop) // self.size
+        span = range(int(owner[0]), int(owner[-1]) + 1)
+        units = outer.scheme.draw_units(outer.design, outer.stream, span)  # type: ignore[attr-defined]
+        return units, owner - span.start
+
+
+class _InnerResamples(_Nested):
+    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
+        units, (pools, pool_of) = units_of(design), self.pools(replicates)
+        slots = units.at_positions(draw_positions(stream, replicates, units.bounds))
+        drawn = pools[pool_of[:, np.newaxis], slots]
+        return drawn if design.clusters is None else list(map(units.rows_of, drawn))
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        units, (pools, pool_of) = units_of(design), self.pools(replicates)
+        lined_up = pools if units.order is None else pools.take(units.order, axis=1)
+        counts = count_positions(stream, replicates, units.bounds)
+        return units.spread(fold(counts, lined_up, pool_of))
+
+
+class _InnerDeletions(_Nested):
+    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
+        pools, pool_of = self.pools(replicates)
+        deleted = np.arange(replicates.start, replicates.stop) % self.size
+        kept = np.arange(self.size - 1) + (np.arange(self.size - 1) >= deleted[:, np.newaxis])
+        drawn = pools[pool_of[:, np.newaxis], kept]
+        if design.clusters is None and not design.sizes:
+            return drawn
+        return list(map(units_of(design).rows_of, drawn))  # The samples' lengths differ.
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        pools, pool_of = self.pools(replicates)
+        kept = np.arange(replicates.start, replicates.stop)[:, np.newaxis] % self.size
+        slots = (np.arange(self.size) != kept).view(np.uint8)
+        return units_of(design).spread(fold(slots, pools, pool_of))
+
+
+def can_nest(plan: Plan) -> bool:
+    """Whether a resample is itself a sample of exchangeable units."""
+    return hasattr(plan.scheme, "draw_units")
+
+
+def inner_resamples(plan: Plan, size: int) -> Plan:
+    """Draw ``r * size + b`` is the b-th resample of replicate r."""
+    scheme, stream = _InnerResamples(plan, size), plan.stream.child("inner")
+    return replace(plan, scheme=scheme, stream=stream, step="inner resample")
+
+
+def inner_deletions(plan: Plan) -> Plan:
+    """With m units, draw ``r * m + j`` is replicate r without the unit in slot j."""
+    scheme = _InnerDeletions(plan, units_of(plan.design).count)
+    return plan.perturbed(scheme, "inner jackknife deletion")

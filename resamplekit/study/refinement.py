@@ -1,0 +1,85 @@
+"""Adding replicates until the limits are steady."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from resamplekit.ci import _display
+from resamplekit.ci._interval import Interval, notes_of
+from resamplekit.ci._table import one_interval
+from resamplekit.engine.extension import extend
+from resamplekit.errors import Note, check_count, held_warnings, warn
+from resamplekit.result.boot_result import BootResult
+from resamplekit.statistic._outputs import read_values
+
+_LEAST_GROWTH, _MOST_GROWTH = 1.25, 10
+
+
+def refine(
+    result: BootResult,
+    tol: Any = None,
+    method: str | None = None,
+    level: float = 0.95,
+    max_R: int = 1_000_000,
+    **options: Any,
+) -> BootResult:
+    """Extend a result until the Monte Carlo error of an interval's limits is at most `tol`.
+
+    Parameters
+    ----------
+    result : BootResult
+        It is left as it is.
+    tol : float, array_like or dict, optional
+        For all outputs, or for each. By default, a quarter of the last digit that is printed.
+    method : str, optional
+        By default BCa, or percentile where the scheme has no BCa.
+    level : float
+    max_R : int
+        Stop here, with a warning, if `tol` is not yet met.
+    **options
+        For the interval, such as ``alternative=`` or ``transform=``.
+
+    Returns
+    -------
+    BootResult
+        The one that `boot` gives for the same seed and a larger R.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> result = rk.refine(rk.boot(np.mean, np.arange(50.0), R=199, rng=1), tol=0.05)
+    >>> result.R > 199, max(rk.ci.bca(result).mc_error) <= 0.05
+    (True, True)
+    """
+    max_R = check_count(max_R, "max_R")
+    if not isinstance(method, str | None):
+        raise TypeError("method must be the name of a built-in interval: only those have mc_error.")
+    while True:
+        with held_warnings():
+            interval = one_interval(result, method, level, **options)
+            excess = _excess(interval, tol)
+            # With too few replicates to reach the tails, the errors themselves are understated.
+            growth = max(excess**2 * 1.1, 2 / (1 - level) / (result.R + 1))
+            if (excess <= 1 and (result.R + 1) * (1 - level) >= 2 - 1e-9) or max_R <= result.R:
+                break
+            wanted = math.ceil((result.R + 1) * min(max(growth, _LEAST_GROWTH), _MOST_GROWTH))
+            result = extend(result, min(wanted, max_R) - result.R)
+    text = (
+        f"At R={result.R:,} the Monte Carlo error is still {excess:.2g} times the tolerance. "
+        "Raise max_R, or print fewer digits. A limit between two values of a discrete statistic "
+        "may never settle."
+    )
+    warn([Note(text, serious=excess > 1), *notes_of(interval)])
+    return result
+
+
+def _excess(interval: Interval, tol: Any) -> float:
+    """The largest ratio of an error to its tolerance. Outputs without an interval are ignored."""
+    if tol is None:
+        tol = 10.0 ** np.array(_display.places([interval])) / 4
+    if ((tolerances := read_values(tol, interval.names, "tol")) <= 0).any():
+        raise ValueError(f"tol must be above 0; got {tol!r}.")
+    ratios = np.fmax(*map(np.ravel, interval.mc_error)) / tolerances
+    return min(float(np.fmax.reduce(ratios, initial=0.0)), 1e100)

@@ -1,0 +1,124 @@
+"""One trial of a coverage study: simulate, resample once, and try every method."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from textwrap import shorten
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.ci._recipe import Request
+from resamplekit.ci._registry import Method, common_outputs
+from resamplekit.engine.boot import boot
+from resamplekit.engine.recorder import recording
+from resamplekit.errors import Note, held_warnings
+from resamplekit.result.boot_result import BootResult
+from resamplekit.schemes import Stream
+from resamplekit.statistic._evaluator import Block, Statistics
+
+_MISSING = (np.nan,) * 3
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:[.,]\d+)*")
+
+
+@dataclass(eq=False)
+class Outcome:
+    """One trial so far. It has, for each method, a row of limits per output or an exception."""
+
+    names: tuple[str, ...] = ()
+    results: list[Any] = field(default_factory=list)
+    doubts: list[tuple[str, str]] = field(default_factory=list)  # A method, or "" for all; a text.
+
+    def attempt(self, method: str, action: Callable[..., Any], *arguments: Any) -> Any:
+        """What the action returns or raises. Its failure and its warnings become doubts."""
+        with recording() as raised:
+            try:
+                value = action(*arguments)
+            except Exception as error:
+                value = error
+                text = f"It failed with {type(error).__name__}: {shorten(str(error), 300, placeholder=' ...')}"
+                self.doubts.append((method, text))
+        self.doubts += [(method, f"{kind.__name__}: {text}") for text, kind, _, _ in raised]
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Step ``j * count + t`` is trial t at ``sizes[j]``. It depends on the seed, t and that size."""
+
+    statistic: Statistics
+    simulate: Callable[[int, np.random.Generator], Any]
+    sizes: tuple[int, ...]
+    count: int
+    stream: Stream
+    R: int
+    boot_options: Mapping[str, Any]
+    request: Request
+    methods: list[Method] = field(default_factory=list)
+    names: tuple[str, ...] = ()
+    done: tuple[Outcome, ...] = ()  # The first steps, which ran to check the arguments.
+
+    def seed(self, n: int, trial: int) -> int:
+        return self.stream.child(f"resamples/{n}/{trial}").key >> 11
+
+    def data(self, step: int) -> Any:
+        n, trial = self.sizes[step // self.count], step % self.count
+        try:
+            return self.simulate(n, self.stream.child(f"data/{n}").generator(trial))
+        except Exception as error:
+            error.add_note(f"simulate(n, rng) raised this in trial {trial}, at n={n}.")
+            raise
+
+    def resample(self, step: int, data: Any) -> BootResult:
+        options = dict(self.boot_options)
+        for key in {"strata", "clusters", "sample_weight", "scheme"} & options.keys():
+            options[key] = options[key](data) if callable(options[key]) else options[key]
+        seed = self.seed(self.sizes[step // self.count], step % self.count)
+        return boot(self.statistic, data, self.R, rng=seed, n_jobs=1, progress=False, **options)
+
+    def outcomes(self, steps: range, choose: Callable[[BootResult], list[Method]]) -> list[Outcome]:
+        """Each stage runs for all the trials in turn, which is faster, as its code stays cached."""
+        outcomes = [Outcome() for _ in steps]
+        with recording(), held_warnings():
+            data = [o.attempt("", self.data, step) for o, step in zip(outcomes, steps, strict=True)]
+            if failures := [each for each in data if isinstance(each, Exception)]:
+                raise failures[0]
+            live, methods = [], list[Method]()
+            for outcome, step, each in zip(outcomes, steps, data, strict=True):
+                result = outcome.attempt("", self.resample, step, each)
+                if isinstance(result, Exception):
+                    outcome.results.append(result)
+                else:
+                    result = common_outputs(result, methods := choose(result))
+                    outcome.names = result.names
+                    live.append((outcome, result))
+            for method in methods:
+                for outcome, result in live:
+                    found = outcome.attempt(method.name, self._limits, method, result, outcome)
+                    outcome.results.append(found)
+        return outcomes
+
+    def _limits(self, method: Method, result: BootResult, outcome: Outcome) -> Any:
+        rows, notes = method.limits(result, self.request)
+        outcome.doubts += [(method.name, note.text) for note in notes if note.serious]
+        return rows
+
+    def __call__(self, steps: range) -> Block:
+        """A row of (methods, outputs, 3) for each step. A flag's text is "method\\0doubt"."""
+        outcomes = [*self.done[steps.start : steps.stop]]
+        outcomes += self.outcomes(steps[len(outcomes) :], lambda _: self.methods)
+        flags: dict[Note, Array] = {}
+        for j, outcome in enumerate(outcomes):
+            for method, text in outcome.doubts:  # Numbers are masked, so that like doubts add up.
+                note = Note(f"{method}\0{_NUMBER.sub('#', text)}")
+                flags.setdefault(note, np.zeros(len(steps), bool))[j] = True
+        return Block(np.reshape(list(map(self._row, outcomes)), (len(steps), -1)), flags)
+
+    def _row(self, outcome: Outcome) -> list[Any]:
+        """Outputs are matched by name, since a simulated sample may lack a group."""
+        results = outcome.results if outcome.names else [None] * len(self.methods)
+        named = [
+            dict(zip(outcome.names, r, strict=True)) if isinstance(r, list) else {} for r in results
+        ]
+        return [[rows.get(name, _MISSING) for name in self.names] for rows in named]

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+import resamplekit as rk
+from tests.ci.test_against_r import as_in_r
+from tests.helpers import X5, close, lognormal, noted
+
+
+@pytest.mark.parametrize("name", ["city_w", "gravity_w"])
+def test_it_agrees_with_r(name):
+    case, result = as_in_r(name)
+    interval = rk.ci.abc(result, 0.9)
+    np.testing.assert_allclose(interval, case["abc"], rtol=1e-6)
+    assert (interval.mc_error, interval.n_used) == ((0, 0), 0)
+
+
+def test_a_builtin_and_a_weighted_function_agree_with_r():
+    case = as_in_r("city_w")[0]
+    data = case["data"]["x"], case["data"]["u"]
+    weighted = lambda x, u, sample_weight=1: np.sum(x * sample_weight) / np.sum(u * sample_weight)
+    for statistic in (rk.stats.ratio, weighted):
+        close(rk.ci.abc(rk.boot(statistic, data, 1, paired=True), 0.9), case["abc"], 1e-6)
+
+
+@pytest.mark.parametrize(
+    "design", [{"strata": np.arange(300) < 40}, {"clusters": np.arange(300) % 70}]
+)
+def test_it_approximates_bca(design):
+    result = rk.boot(np.mean, lognormal(300), 199_999, rng=1, **design)
+    assert np.abs(np.subtract(rk.ci.abc(result), rk.ci.bca(result))).max() < 0.03 * result.se
+
+
+@pytest.mark.parametrize("statistic", [np.median, lambda x: x.mean()])
+def test_it_needs_a_smooth_statistic_of_weights(statistic):
+    with pytest.raises(ValueError, match="smooth statistic of row weights"):
+        rk.ci.abc(rk.boot(statistic, X5, 9))
+
+
+def test_a_kink_is_found_and_constant_data_are_noted():
+    kinked = rk.boot(lambda x, w: np.sum(x * w) / w.max(), X5, 9, stype="w")
+    assert noted(rk.ci.abc(kinked), "not smooth")
+    flat = rk.ci.abc(rk.boot(np.mean, [7] * 8, 9))
+    assert tuple(flat) == (7, 7)
+    assert noted(flat, "not certainty")
+
+
+def test_large_data_are_refused_at_once():
+    with pytest.raises(ValueError, match="20,000"):
+        rk.ci.abc(rk.boot(np.mean, lognormal(30_000), 9))
