@@ -31,3 +31,4 @@ if __name__ == "__main__":
     run("grid.py", {min(cores)})
     run("scale.py", cores)
     run("coverage_speed.py", cores)
+    run("models.py", cores)

@@ -1,6 +1,6 @@
 """Bootstrap confidence intervals for any statistic: `boot` resamples, and `ci` makes intervals."""
 
-from resamplekit import ci, metrics, plot, roc, schemes, statistic, stats
+from resamplekit import ci, metrics, models, plot, roc, schemes, statistic, stats
 from resamplekit._version import __version__
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._table import IntervalTable, boot_ci
@@ -34,6 +34,7 @@ __all__ = [
     "jackknife",
     "load",
     "metrics",
+    "models",
     "plot",
     "refine",
     "resamples",

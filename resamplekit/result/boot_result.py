@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.errors import Note
 from resamplekit.result import redraw, saving
 from resamplekit.result.deletions import Jackknife
 from resamplekit.result.names import Replicate, find, names_at
@@ -294,6 +295,11 @@ def flat(result: BootResult) -> tuple[Array, Array]:
 def assemble(t0: Array, t: Array, names: tuple[str, ...], origin: Origin) -> BootResult:
     """`t0` has the statistic's own shape, and `t` has a flat row per replicate."""
     return BootResult(frozen(t0, t0.shape), frozen(t, (len(t), *t0.shape)), names, origin)
+
+
+def with_notes(result: BootResult, notes: Sequence[Note]) -> BootResult:
+    origin = result._origin
+    return replace(result, _origin=replace(origin, fixed_notes=(*origin.fixed_notes, *notes)))
 
 
 def _unpickle(contents: bytes) -> BootResult:

@@ -62,18 +62,18 @@ class Ordinary(UnitScheme):
         return units.spread(counts)
 
 
-def doubts_about_units(design: Design) -> list[Note]:
+def doubts_about_units(design: Design, studentize: bool = True) -> list[Note]:
     """Warn of designs in which resampling is known to understate the variance."""
     if design.strata is None and design.clusters is None:
         return []
     units = units_of(design)
     unit = "row" if design.clusters is None else "cluster"
     sizes = np.diff(units.bounds)
-    texts = []
+    texts, cure = [], " A studentized interval does better." * studentize
     if design.clusters is not None and units.count < _FEW_CLUSTERS:
         texts.append(
             f"With only {units.count} clusters (fewer than {_FEW_CLUSTERS}), bootstrap intervals "
-            "are too narrow. Prefer a studentized interval, and report the number of clusters."
+            f"are too narrow. Report the number of clusters.{cure}"
         )
     if design.strata is not None and (lone := np.count_nonzero(sizes == 1)):
         texts.append(
@@ -85,6 +85,6 @@ def doubts_about_units(design: Design) -> list[Note]:
         texts.append(
             f"The strata or samples are small ({units.count} {unit}s in {len(sizes)}), which "
             f"shrinks the bootstrap variance by about {shrinkage:.0%}, so intervals are too narrow. "
-            "Merge strata, or prefer a studentized interval."
+            f"Merge strata if you can.{cure}"
         )
     return [Note(text, serious=True) for text in texts]

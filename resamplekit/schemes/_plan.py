@@ -54,11 +54,11 @@ class Plan:
         else:
             text += f"{design.n:,} rows"
         if design.clusters is not None:
-            text += f", drawn as {design.clusters.max() + 1:,} whole clusters"
-        if design.strata is not None and (count := design.strata.max() + 1) > (
-            len(design.sizes) or 1
-        ):
-            text += f", within {count:,} strata"
+            count, whole = design.clusters.max() + 1, self.scheme.yields == "rows"
+            text += f", drawn as {count:,} whole clusters" if whole else f" in {count:,} clusters"
+        strata = 1 if design.strata is None else design.strata.max() + 1
+        if strata > max(len(design.sizes), 1):
+            text += f", within {strata:,} strata"
         return text
 
 

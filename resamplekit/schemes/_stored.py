@@ -3,13 +3,17 @@
 from dataclasses import asdict
 from typing import Any
 
+from resamplekit.schemes._bayesian import Bayesian
+from resamplekit.schemes._blocks import CircularBlock, MovingBlock, Stationary
 from resamplekit.schemes._design import Design
 from resamplekit.schemes._ordinary import Ordinary
 from resamplekit.schemes._r_stream import ROrdinary
 from resamplekit.schemes._scheme import Scheme
 from resamplekit.schemes._stream import Stream
 
-_BUILT_IN: dict[str, Any] = {kind.__name__: kind for kind in (Ordinary,)}
+_BUILT_IN: dict[str, Any] = {
+    kind.__name__: kind for kind in (Ordinary, Bayesian, MovingBlock, CircularBlock, Stationary)
+}
 
 
 class Remembered(Scheme):

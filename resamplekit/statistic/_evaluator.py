@@ -120,7 +120,9 @@ class Evaluator:
 
     @property
     def batch_size(self) -> int:
-        cells = _KERNEL_CELLS if self.compiled else _PLAIN_CELLS
+        cells = (
+            _KERNEL_CELLS // max(k.effort for k in self.kernels) if self.compiled else _PLAIN_CELLS
+        )
         return min(max(1, cells // max(self.call.data.n, 32 * self.width)), _LARGEST_BATCH)
 
     def jackknife(self, counts: Array) -> Array:
@@ -151,9 +153,9 @@ def make_evaluator(statistic: Statistics, call: Call, plan: Plan, R: int) -> Eva
     return Evaluator(statistic, call, tuple(parts.values()), estimate, estimate.shape, names)
 
 
-def name_of(statistic: Statistic) -> str:
+def name_of(statistic: Statistic, otherwise: str = "statistic") -> str:
     name = getattr(unwrap(statistic)[0], "__name__", "")
-    return name if name.isidentifier() else "statistic"
+    return name if name.isidentifier() else otherwise
 
 
 def _side_by_side(parts: list[Array]) -> Array:

@@ -38,6 +38,8 @@ class Kernel(ABC):
         The scale that ``transform="auto"`` stands for.
     compact : bool
         True if counts may come as ``uint8``, which is faster but overflows in careless arithmetic.
+    effort : int
+        The work per row, in units of a mean's. More makes batches smaller.
     shares : hashable or None
         In a dict of statistics, kernels with the same value share one `tally` per batch.
 
@@ -63,6 +65,7 @@ class Kernel(ABC):
     smooth: bool = True
     transform: str | None = None
     compact: bool = False
+    effort: int = 1
     shares: Hashable | None = None
 
     def tally(self, weights: Array) -> Any:

@@ -37,8 +37,8 @@ class Outcome:
                 value = action(*arguments)
             except Exception as error:
                 value = error
-                text = f"It failed with {type(error).__name__}: {shorten(str(error), 300, placeholder=' ...')}"
-                self.doubts.append((method, text))
+                text = f"It failed with {type(error).__name__}: {error}"
+                self.doubts.append((method, shorten(text, 300, placeholder=" ...")))
         self.doubts += [(method, f"{kind.__name__}: {text}") for text, kind, _, _ in raised]
         return value
 

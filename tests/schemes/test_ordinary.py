@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import resamplekit as rk
-from tests.helpers import lognormal, noted
+from tests.helpers import close, lognormal, noted
 
 
 def test_small_strata_keep_their_sizes_and_their_places():
@@ -46,3 +47,23 @@ def test_strata_that_understate_the_variance_warn(strata, text):
 def test_a_missing_stratum_raises(missing):
     with pytest.raises(ValueError, match="strata has 1 missing"):
         rk.boot(np.mean, [1, 2, 3], strata=["a", missing, "a"])
+
+
+def test_clusters_in_compare_and_roc_equal_resampling_whole_clusters_by_hand():
+    rng = np.random.default_rng(1)
+    clusters = np.sort(rng.integers(25, size=90))
+    y = rng.random(90) < 0.4
+    a, b = y + rng.normal(size=(2, 90))
+    members = [np.flatnonzero(clusters == c) for c in np.unique(clusters)]
+
+    def auc(score):
+        return lambda ids: roc_auc_score(
+            *(v[np.concatenate([members[i] for i in ids])] for v in (y, score))
+        )
+
+    by_hand = rk.boot({"a": auc(a), "b": auc(b)}, range(len(members)), 99, rng=1)
+    compared = rk.compare(rk.metrics.roc_auc, y, {"a": a, "b": b}, 99, rng=1, clusters=clusters)
+    close(rk.ci.bca(compared["a - b"]), rk.ci.bca(by_hand.map(lambda t: t["a"] - t["b"])))
+    close(
+        rk.ci.bca(rk.roc.boot_roc(y, a, 99, rng=1, clusters=clusters).auc), rk.ci.bca(by_hand["a"])
+    )

@@ -1,0 +1,169 @@
+"""The bootstrap of a statsmodels fit."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.columns import level_codes, list_labels
+from resamplekit.data.dataset import is_name
+from resamplekit.data.rows import is_pandas
+from resamplekit.engine.boot import boot
+from resamplekit.errors import Note, check_choice, one_warning, warn
+from resamplekit.models import _methods, _statistics
+from resamplekit.models._responses import MULTIPLIERS
+from resamplekit.models._solver import Solver
+from resamplekit.models._spec import Columns, Spec, read_fit
+from resamplekit.models._statistics import CLUSTER
+from resamplekit.result.boot_result import BootResult, with_notes
+from resamplekit.schemes import Scheme
+
+_FAILED = Note(
+    "Some refits failed, and are NaN. That happens when a resample loses rank (a rare level is "
+    "absent, which strata= prevents), is separated, or does not converge.",
+    serious=True,
+)
+
+
+def boot_model(
+    fit: Any,
+    R: int = 9999,
+    method: Literal["cases", "residuals", "wild", "parametric"] = "cases",
+    *,
+    clusters: Any = None,
+    statistic: Callable[[Any], Any] | None = None,
+    weights: Literal["rademacher", "webb"] | None = None,
+    rng: Any = None,
+    strata: Any = None,
+    scheme: Scheme | None = None,
+    on_error: Literal["raise", "nan"] = "raise",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> BootResult:
+    """Refit a statsmodels model on resamples.
+
+    Refits use the fit's own design matrix, rows, offset, exposure, weights and options. One that
+    loses rank, is separated or does not converge is NaN, and is counted. `ci.studentized` uses each
+    refit's standard errors: robust ones for a robust fit, for clusters or blocks, and for "wild".
+
+    Parameters
+    ----------
+    fit : statsmodels results
+        Of OLS, WLS, GLM, Logit, Probit, Poisson, RLM or QuantReg, from a formula or arrays.
+    R : int
+        The number of replicates.
+    method : {"cases", "residuals", "wild", "parametric"}
+        Resample rows (any model); resample residuals (linear models); multiply each residual, or
+        each cluster's, by a random weight (least squares); or simulate from the fit.
+    clusters, strata : array_like or str, optional
+        A label per row, with or without the rows that the fit dropped, or a column of the formula's
+        data. A cluster-robust fit brings its own clusters. Strata are for "cases".
+    statistic : callable, optional
+        Takes a refit's results, and returns anything that a statistic may.
+    weights : {"rademacher", "webb"}, optional
+        The wild bootstrap's weights. The default is Rademacher's; Webb's suit few clusters.
+    rng, scheme, on_error, n_jobs, progress, checkpoint
+        As in `resamplekit.boot`. A scheme is for "cases".
+
+    Returns
+    -------
+    BootResult
+        Of the coefficients, by name. ``sample(r)`` is a dict with ``endog`` and ``exog`` for
+        "cases", and the new response otherwise.
+
+    References
+    ----------
+    Davison and Hinkley (1997). Bootstrap Methods and their Application, chapters 6 and 7.
+    Webb (2023). Reworking wild bootstrap-based inference for clustered errors. Canad. J. Econ. 56.
+
+    Examples
+    --------
+    >>> import resamplekit as rk
+    >>> import statsmodels.api as sm
+    >>> engel = sm.datasets.engel.load_pandas().data
+    >>> fit = sm.OLS.from_formula("foodexp ~ income", engel).fit()
+    >>> result = rk.models.boot_model(fit, R=999, method="wild", rng=1)
+    >>> result.names, round(result["income"].se, 2)
+    (('Intercept', 'income'), 0.05)
+    """
+    _check_options(method, statistic, weights, strata, scheme)
+    spec, columns = read_fit(fit)
+    notes = []
+    if clusters is None and (clusters := _methods.own_clusters(fit)) is not None:
+        notes.append(Note("The clusters are those of the fit's cluster-robust standard errors."))
+    if clusters is not None:
+        columns[CLUSTER] = _codes(fit, clusters, "clusters")
+    _methods.check_method(method, spec, columns, fit)
+    notes += _methods.doubts(method, spec, columns, fit, scheme)
+    covariance = _methods.covariance(method, spec, columns, fit, scheme)
+    refit = _refit(spec, None if method == "cases" else columns, statistic, covariance)
+    options: dict[str, Any] = {"rng": rng, "on_error": on_error, "checkpoint": checkpoint}
+    options |= {"n_jobs": n_jobs, "progress": progress}
+    with one_warning():
+        if method == "cases":
+            strata = None if strata is None else _codes(fit, strata, "strata")
+            by = CLUSTER if clusters is not None else None
+            result = boot(refit, columns, R, strata=strata, clusters=by, scheme=scheme, **options)
+        else:
+            scheme = _methods.response_scheme(method, spec, columns, fit, weights or "rademacher")
+            options["vectorized"] = isinstance(refit, _statistics.BatchedCoefficients)
+            by_row = columns.get(CLUSTER)
+            result = boot(refit, columns["endog"], R, clusters=by_row, scheme=scheme, **options)
+        notes += [_FAILED] if np.isnan(result.t).reshape(result.R, -1).all(axis=1).any() else []
+        warn(notes)
+    return with_notes(result, notes)
+
+
+def _check_options(method: str, statistic: Any, weights: Any, strata: Any, scheme: Any) -> None:
+    check_choice(method, "method", _methods.METHODS)
+    check_choice(weights, "weights", (None, *MULTIPLIERS))
+    if statistic is not None and not callable(statistic):
+        raise TypeError(
+            f"statistic must be a function of a refit's results; got {statistic!r:.60}."
+        )
+    if weights is not None and method != "wild":
+        raise ValueError('weights= is for method="wild". Weights of rows belong in the fit.')
+    if method != "cases" and (strata is not None or scheme is not None):
+        raise ValueError(f'strata= and scheme= are for method="cases", not {method!r}.')
+
+
+def _refit(spec: Spec, fixed: Columns | None, statistic: Any, covariance: Any) -> Any:
+    if statistic is not None:
+        return _statistics.Derived(spec, fixed, statistic)
+    spec = replace(spec, formula_data=None)  # Only a user's statistic can need it.
+    error = None if covariance is None else _statistics.StandardError(spec, fixed, covariance)
+    if fixed is None or not spec.batched:
+        return _statistics.Coefficients(spec, fixed, error)
+    return _statistics.BatchedCoefficients(spec, fixed, error, Solver(spec.problem(fixed)))
+
+
+def _codes(fit: Any, labels: Any, name: str) -> Array:
+    """A code for each row that the fit kept."""
+    data, n = fit.model.data, len(fit.model.endog)
+    if is_name(labels):
+        frame = getattr(data, "frame", {})
+        if labels not in frame:
+            cure = (
+                f"They are {list_labels(list(frame))}." if len(frame) else "Pass a label per row."
+            )
+            raise ValueError(f"{name}={labels!r} is not a column of the formula's data. {cure}")
+        labels = frame[labels]
+    dropped = list(getattr(data, "missing_row_idx", []))
+    if is_pandas(labels, "Series") and _can_look_up(
+        labels.index, data.row_labels, len(labels) != n
+    ):
+        labels = labels.loc[data.row_labels]
+    elif dropped and len(labels) == n + len(dropped):
+        labels = np.delete(np.asarray(labels, dtype=object), dropped, axis=0)
+    if len(labels) != n:
+        whole = f", or {n + len(dropped):,} with those that it dropped" * bool(dropped)
+        raise ValueError(f"{name} has {len(labels):,} labels, but the fit has {n:,} rows{whole}.")
+    return level_codes(labels, name)
+
+
+def _can_look_up(index: Any, kept: Any, needed: bool) -> bool:
+    return needed and kept is not None and index.is_unique and bool(kept.isin(index).all())

@@ -1,0 +1,121 @@
+"""Which way of resampling suits which model, and the standard errors that go with it."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from resamplekit.errors import Note
+from resamplekit.models._responses import SAMPLERS, Residuals, Simulated, Wild
+from resamplekit.models._spec import Columns, Spec
+from resamplekit.models._statistics import CLUSTER
+from resamplekit.schemes import Ordinary, Scheme
+
+METHODS = ("cases", "residuals", "wild", "parametric")
+_MOST_SHRINKAGE = 0.1
+
+
+def check_method(method: str, spec: Spec, columns: Columns, fit: Any) -> None:
+    clustered, linear = CLUSTER in columns, spec.family is None
+    valid = {
+        "cases": True,
+        "residuals": linear and not clustered,
+        "wild": linear and spec.batched,
+        "parametric": spec.batched and not clustered and _can_simulate(spec, columns, fit),
+    }
+    if not valid[method]:
+        names = ", ".join(repr(name) for name in METHODS if valid[name])
+        raise ValueError(
+            f"method={method!r} is not valid for this {spec.name} fit{' with clusters' * clustered}. "
+            f"Use {names}. Residuals need a linear model and independent rows; the wild bootstrap "
+            "needs least squares; simulation needs independent rows and a full distribution."
+        )
+    if method != "cases" and not spec.problem(columns).prior.all():
+        raise ValueError('Some rows have a weight of zero. Drop them, or use method="cases".')
+
+
+def _distribution(spec: Spec) -> str:
+    return "Gaussian" if spec.family is None else type(spec.family).__name__
+
+
+def _can_simulate(spec: Spec, columns: Columns, fit: Any) -> bool:
+    """Quasi-likelihood fits, and fractional responses, have no distribution to draw from."""
+    name, prior = _distribution(spec), spec.problem(columns).prior
+    if name not in ("Binomial", "Poisson", "NegativeBinomial"):
+        return name in SAMPLERS
+    counts = np.array([prior * columns["endog"], prior * (name == "Binomial")])
+    return fit.scale == 1 and np.allclose(counts, np.rint(counts), 0, 1e-6)
+
+
+def response_scheme(method: str, spec: Spec, columns: Columns, fit: Any, weights: str) -> Scheme:
+    problem = spec.problem(columns)
+    eta = problem.x @ spec.refit(columns).params + problem.offset
+    if method == "wild":
+        return Wild(eta, weights)
+    if method == "parametric":
+        mu = eta if spec.family is None else spec.family.link.inverse(eta)
+        return Simulated(mu, _distribution(spec), spec.family, problem.prior, float(fit.scale))
+    spread = 1 / np.sqrt(problem.prior)
+    pool = (problem.y - eta) / spread
+    # Robust and quantile fits centre their residuals in their own sense already.
+    return Residuals(eta, pool - pool.mean() * spec.batched, spread)
+
+
+def covariance(
+    method: str, spec: Spec, columns: Columns, fit: Any, scheme: Any
+) -> dict[str, Any] | None:
+    """The options that give each refit suitable standard errors; None if statsmodels has none."""
+    kind, length = _cov_type(fit), getattr(scheme, "length", None)
+    if not spec.batched:
+        return None if CLUSTER in columns or length else {}
+    if CLUSTER in columns:
+        return {"cov_type": "cluster"}
+    if kind == "HAC":
+        kept = {key: fit.cov_kwds[key] for key in ("maxlags", "weights_func", "use_correction")}
+        return {"cov_type": kind, "cov_kwds": kept}
+    if length:
+        return {"cov_type": "HAC", "cov_kwds": {"maxlags": math.ceil(length) - 1}}
+    if kind.startswith("HC"):
+        return {"cov_type": kind}
+    return {"cov_type": "HC1"} if method == "wild" else {}
+
+
+def doubts(method: str, spec: Spec, columns: Columns, fit: Any, scheme: Any) -> list[Note]:
+    kind, (n, p), texts = _cov_type(fit), columns["exog"].shape, []
+    if kind.startswith("HAC") and CLUSTER not in columns and scheme in (None, Ordinary()):
+        texts.append(
+            "The fit allows for serial correlation, but this bootstrap treats rows as independent. "
+            'Use method="cases" with a block scheme, or clusters=.'
+        )
+    if kind.startswith("HC") and method in ("residuals", "parametric"):
+        texts.append(
+            f"The fit has robust standard errors, but the {method} method trusts the model's "
+            'variance. Use method="cases" or "wild".'
+        )
+    if "freq_weights" in columns and method != "parametric":
+        texts.append(
+            "Each row was resampled as one unit, with its frequency weight. If the weights count "
+            'independent observations, repeat the rows instead, or use method="parametric".'
+        )
+    if method in ("residuals", "wild") and p / n > _MOST_SHRINKAGE:
+        texts.append(
+            f"With {p} coefficients for {n} rows, residuals understate the variance by about "
+            f"{p / n:.0%}. Prefer a studentized interval, which allows for that."
+        )
+    return [Note(text, serious=True) for text in texts]
+
+
+def own_clusters(fit: Any) -> Any:
+    """The groups of a fit with cluster-robust standard errors."""
+    if not _cov_type(fit).startswith("CLUSTER"):
+        return None
+    groups = np.squeeze(fit.cov_kwds["groups"])
+    if groups.ndim > 1:
+        raise ValueError(
+            "The fit is clustered in two ways. Choose one to resample, with clusters=."
+        )
+    return groups
+
+
+def _cov_type(fit: Any) -> str:
+    return str(getattr(fit, "cov_type", "")).upper()

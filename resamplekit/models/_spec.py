@@ -1,0 +1,189 @@
+"""What a statsmodels fit was made of, and making it again from other rows."""
+
+import copy
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.engine.recorder import recording
+from resamplekit.models._solver import Problem, Solver, orthonormalizer
+
+Columns = dict[str, Array]
+_WEIGHTS = ("weights", "freq_weights", "var_weights", "n_trials")
+_EXTRAS = {
+    "OLS": (),
+    "WLS": ("weights",),
+    "GLM": ("offset", "exposure", "freq_weights", "var_weights", "n_trials"),
+    "Logit": ("offset",),
+    "Probit": ("offset",),
+    "Poisson": ("offset", "exposure"),
+    "RLM": (),
+    "QuantReg": (),
+}
+_FORMULA = ("formula", "design_info", "model_spec")  # The last two differ between versions.
+_MEANS = {"Gaussian": (-np.inf, np.inf), "Binomial": (0.0, 1.0)}
+_MOST_ITERATIONS = 5000
+_AGREEMENT = 0.02  # In standard errors; statsmodels' optimizers stop that far apart at worst.
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """A model without its rows. Refits use the design matrix, so coefficients keep their meaning."""
+
+    kind: type
+    names: tuple[str, ...]
+    family: Any = None  # None for least squares, RLM and QuantReg.
+    settings: dict[str, Any] = field(default_factory=dict)  # For the model.
+    options: dict[str, Any] = field(default_factory=dict)  # For its fit().
+    response: str | None = None  # Its name, if the fit had pandas data.
+    formula_data: Any = None  # The model's data object: patsy's design pickles only inside it.
+
+    @property
+    def name(self) -> str:
+        return self.kind.__name__
+
+    @property
+    def batched(self) -> bool:
+        """Whether `Solver` fits it."""
+        return self.name not in ("RLM", "QuantReg")
+
+    def problem(self, columns: Columns) -> Problem:
+        prior = np.prod(
+            [np.ones(len(columns["endog"])), *(columns[k] for k in _WEIGHTS if k in columns)], 0
+        )
+        offset = (
+            np.zeros(len(prior)) + columns.get("offset", 0) + np.log(columns.get("exposure", 1))
+        )
+        means = _MEANS.get(type(self.family).__name__, (0.0, np.inf))
+        return Problem(columns["exog"], columns["endog"], prior, offset, self.family, means)
+
+    def refit(self, columns: Columns, *, named: bool = False, **covariance: Any) -> Any:
+        """statsmodels' own results, or None if the fit lost rank, is separated or did not converge."""
+        options = self.options | covariance
+        if not self.batched:
+            if orthonormalizer(columns["exog"]) is None:
+                return None
+        elif np.isnan(start := Solver(self.problem(columns)).params).any():
+            return None
+        elif self.name not in ("OLS", "WLS"):
+            options["start_params"] = start
+        with recording():  # Its warnings concern failures, which are counted instead.
+            results = self._model(columns, named).fit(**options)
+        return results if self.batched or _converged(results) else None
+
+    def _model(self, columns: Columns, named: bool) -> Any:
+        extras = {key: columns[key] for key in _EXTRAS[self.name] if key in columns}
+        endog: Any = columns["endog"]
+        exog: Any = columns["exog"]
+        if (trials := extras.pop("n_trials", None)) is not None:
+            endog = np.column_stack([endog * trials, (1 - endog) * trials])
+        if named and self.response is not None:
+            import pandas as pd
+
+            exog = pd.DataFrame(exog, columns=list(self.names))
+            endog = pd.Series(endog, name=self.response) if trials is None else pd.DataFrame(endog)
+        model = self.kind(endog, exog, **extras, **self.settings)
+        if named and self.formula_data:  # So that predict() takes a frame, as the fit's does.
+            vars(model.data).update(
+                {k: v for k, v in vars(self.formula_data).items() if k in _FORMULA}
+            )
+            model.formula = self.formula_data.formula
+        return model
+
+
+def read_fit(fit: Any) -> tuple[Spec, Columns]:
+    """The model and its rows, once it is certain that they give the fit's own coefficients."""
+    model = _checked_model(fit)
+    name, data = type(model).__name__, model.data
+    columns = {key: np.array(getattr(model, key), np.float64) for key in ("endog", "exog")}
+    for key in _EXTRAS[name]:
+        values = getattr(model, key, None)
+        if values is not None and not (key in _WEIGHTS and np.all(values == 1)):
+            values = np.broadcast_to(np.asarray(values, np.float64), len(model.endog))
+            columns[key] = np.exp(values) if key == "exposure" else values  # It is stored logged.
+    spec = Spec(
+        type(model),
+        tuple(map(str, model.exog_names[: model.exog.shape[1]])),
+        _family(model),
+        {
+            key: copy.copy(getattr(model, key))
+            for key in {"GLM": ["family"], "RLM": ["M"]}.get(name, [])
+        },
+        response=None if data.row_labels is None else str(model.endog_names),
+        formula_data=data if hasattr(model, "formula") else None,
+    )
+    for options in _possible_options(fit):
+        if _reproduces(spec := replace(spec, options=options), columns, fit):
+            return spec, columns
+    raise ValueError(
+        "Refitting the model does not give this fit's coefficients. It may be regularized, "
+        "constrained or not converged. Use rk.boot, with a function that fits it your way."
+    )
+
+
+def _checked_model(fit: Any) -> Any:
+    model: Any = getattr(fit, "model", None)
+    kind, kinds = type(model), ", ".join(_EXTRAS)
+    if kind.__name__ not in _EXTRAS or not kind.__module__.startswith("statsmodels."):
+        given = type(fit).__name__ if model is None else f"a fit of {kind.__name__}"
+        raise TypeError(
+            f"boot_model takes what .fit() returns for statsmodels' {kinds}; got {given}. For any "
+            "other model, use rk.boot with a function that fits it and returns its parameters."
+        )
+    if model.exog is None or np.ndim(model.endog) != 1:
+        raise ValueError(
+            "The fit must keep its data, and have one response. Use rk.boot otherwise."
+        )
+    return model
+
+
+def _family(model: Any) -> Any:
+    from statsmodels.genmod import families
+
+    name = type(model).__name__
+    if name == "GLM":
+        linear = isinstance(model.family.link, families.links.Identity)
+        return None if linear and type(model.family) is families.Gaussian else model.family
+    link = families.links.Probit() if name == "Probit" else families.links.Logit()
+    binary = families.Binomial(link)
+    return {"Logit": binary, "Probit": binary, "Poisson": families.Poisson()}.get(name)
+
+
+def _possible_options(fit: Any) -> list[dict[str, Any]]:
+    """The options of fit(). RLM does not record whether its scale was updated, so both are tried."""
+    name = type(fit.model).__name__
+    if name == "QuantReg":
+        return [{"q": fit.q, "max_iter": _MOST_ITERATIONS}]
+    if name == "RLM":
+        options = {key: fit.fit_options[key] for key in ("cov", "scale_est", "conv")}
+        if options["scale_est"] == "fixed":
+            options |= {"scale_est": "mad", "start_scale": fit.scale}
+        return [{**options, "maxiter": _MOST_ITERATIONS, "update_scale": u} for u in (True, False)]
+    if name == "GLM":
+        return [{"scale": fit.model.scaletype}]
+    return [{} if name in ("OLS", "WLS") else {"disp": False}]
+
+
+def _reproduces(spec: Spec, columns: Columns, fit: Any) -> bool:
+    if orthonormalizer(columns["exog"]) is None:
+        raise ValueError(
+            "The design matrix is not of full rank, so the coefficients are not identified. "
+            "Drop the redundant columns, or the levels that have no rows."
+        )
+    if (results := spec.refit(columns)) is None:
+        raise ValueError(
+            "The model cannot be fitted to the full data: it is separated or does not converge, "
+            "whatever the fit reports. Simplify it, or use rk.boot with a penalized fit."
+        )
+    with recording():
+        slack = _AGREEMENT * np.nan_to_num(results.bse) + 1e-9 * np.abs(results.params).max()
+    return bool((np.abs(np.asarray(fit.params) - results.params) <= slack).all())
+
+
+def _converged(results: Any) -> bool:
+    if hasattr(results, "q"):
+        last, before = results.history["params"][-1], results.history["params"][-2:][0]
+        return bool(np.abs(last - before).max() <= 1e-6)  # Its own tolerance; a cycle fails it.
+    return bool(results.fit_history["iteration"] < _MOST_ITERATIONS and results.scale > 0)

@@ -1,0 +1,130 @@
+"""Repeating a whole fitting procedure on each resample."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.data.dataset import as_dataset
+from resamplekit.engine.boot import boot
+from resamplekit.engine.setup import make_form
+from resamplekit.errors import check_count, one_warning
+from resamplekit.models._validation import Validation, summarize
+from resamplekit.schemes._design import make_design
+from resamplekit.schemes._plan import Plan, make_plan
+from resamplekit.statistic._call import Call
+from resamplekit.statistic._evaluator import name_of
+from resamplekit.statistic._outputs import Layout, read_output, read_values
+
+
+@dataclass(frozen=True, eq=False)
+class _Scores:
+    """Of a model fitted to these rows: on them, on the full data, and on the rows left out."""
+
+    fit: Callable[[Any], Any]
+    score: Callable[[Any, Any], Any]
+    call: Call
+    plan: Plan
+    apparent: Array
+    layout: Layout
+    tolerant: bool
+
+    def __call__(self, rows: Array) -> Array:
+        data, missing = self.call.data, np.full_like(self.apparent, np.nan)
+        if np.array_equal(rows, np.arange(data.n)):
+            return np.array([self.apparent, self.apparent, missing])
+        # Each call gets its own copy, since fitting may change the data.
+        model = self.fit(data.pack(self.call.one(self.plan, rows, "rows")[0]))
+        own = self._score(model, self.call.one(self.plan, rows, "rows")[0])
+        left_out = np.flatnonzero(np.bincount(rows, minlength=data.n) == 0)
+        try:
+            unseen = self._score(model, data.take(left_out)) if len(left_out) else missing
+        except Exception:
+            if not self.tolerant:
+                raise
+            unseen = missing  # The optimism of this resample still counts.
+        return np.array([own, self._score(model, data.whole()), unseen])
+
+    def _score(self, model: Any, arguments: tuple[Any, ...]) -> Array:
+        values = self.layout.align(self.score(model, self.call.data.pack(arguments)))[0]
+        return np.broadcast_to(values, self.apparent.shape)
+
+
+def validate(
+    fit: Callable[[Any], Any],
+    score: Callable[[Any, Any], Any],
+    data: Any,
+    R: int = 500,
+    *,
+    no_information: Any = None,
+    rng: Any = None,
+    strata: Any = None,
+    clusters: Any = None,
+    paired: bool = True,
+    on_error: Literal["raise", "nan"] = "raise",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> Validation:
+    """Estimate how a model will perform on new data, by repeating its fitting on resamples.
+
+    Put every step that looks at the data, such as selection or tuning, inside `fit`.
+
+    Parameters
+    ----------
+    fit : callable
+        ``fit(train)`` returns a model of any kind.
+    score : callable
+        ``score(model, data)`` returns a number or a dict of them. Higher may be better or worse.
+    data
+        As in `resamplekit.boot`. A tuple such as ``(X, y)`` reaches both functions as a tuple.
+    R : int
+        The number of refits.
+    no_information : float, dict or callable, optional
+        The score if predictors and outcome were unrelated, such as 0.5 for an AUC, or a function
+        of ``(model, data)`` that gives it. It adds the .632+ estimate.
+    rng, strata, clusters, paired, on_error, n_jobs, progress, checkpoint
+        As in `resamplekit.boot`. Clusters are drawn, and left out, whole.
+
+    Returns
+    -------
+    Validation
+
+    References
+    ----------
+    Efron (1983). Estimating the error rate of a prediction rule. J. Amer. Statist. Assoc. 78.
+    Efron and Tibshirani (1997). Improvements on cross-validation: the .632+ bootstrap method.
+    J. Amer. Statist. Assoc. 92.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> x, y = np.random.default_rng(1).normal(size=(2, 30))
+    >>> fit = lambda train: np.polyfit(*train, deg=2)
+    >>> error = lambda model, data: np.mean((np.polyval(model, data[0]) - data[1]) ** 2)
+    >>> validation = rk.models.validate(fit, error, (x, y), R=200, rng=1)
+    >>> validation.apparent < validation.point632 < validation.out_of_bag
+    True
+    """
+    if not callable(fit) or not callable(score):
+        raise TypeError("fit and score must be functions: fit(train) and score(model, data).")
+    dataset, R = as_dataset(data, paired), check_count(R, "R")
+    design = make_design(dataset, strata, clusters)
+    model = fit(dataset.pack(dataset.whole()))
+    apparent, layout = read_output(score(model, dataset.pack(dataset.whole())))
+    if callable(no_information):
+        no_information = no_information(model, dataset.pack(dataset.whole()))
+    stem, chance = name_of(score, "score"), None
+    if no_information is not None:
+        chance = read_values(no_information, layout.names(stem), "no_information")
+    call, plan = Call(dataset, make_form(None, clusters)), make_plan(design, None, 0, R)
+    scores = _Scores(fit, score, call, plan, apparent, layout, on_error == "nan")
+    options: dict[str, Any] = {"strata": design.strata, "clusters": design.clusters, "rng": rng}
+    options |= {"on_error": on_error, "n_jobs": n_jobs, "progress": progress}
+    with one_warning():
+        result = boot(scores, np.arange(dataset.n), R, checkpoint=checkpoint, **options)
+        return summarize(result, layout, stem, chance)

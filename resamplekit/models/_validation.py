@@ -1,0 +1,151 @@
+"""The estimates of performance that follow from refitting on resamples."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.errors import Note, warn
+from resamplekit.result.boot_result import BootResult, describe_run, origin_of
+from resamplekit.result.summaries import bias_and_se
+from resamplekit.statistic._outputs import Layout
+from resamplekit.text.numbers import last_place, to_place
+from resamplekit.text.table import Printable, Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEADINGS = {
+    "apparent": "apparent",
+    "optimism": "optimism",
+    "corrected": "corrected",
+    "out_of_bag": "out of bag",
+    "point632": ".632",
+    "point632plus": ".632+",
+    "mc_error": "MC error",
+}
+_NO_INTERVAL = Note(
+    "These are point estimates. The MC error is how much the corrected value varies between seeds; "
+    "neither it nor the spread of the optimism gives a confidence interval."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Validation(Printable):
+    """What `validate` returns. Each estimate is a float or, for several scores, a Series by name.
+
+    Attributes
+    ----------
+    apparent
+        The score of the model on the data that it was fitted to.
+    optimism
+        The mean of a refit's score on its resample, less its score on the full data.
+    corrected
+        ``apparent - optimism``.
+    out_of_bag
+        The mean score of a refit on the rows that its resample left out.
+    point632, point632plus
+        Blends of `apparent` and `out_of_bag`. The second is None without ``no_information=``.
+    mc_error
+        The Monte Carlo standard error of `optimism`, and so of `corrected`.
+    names, notes : tuple of str
+    R : int
+    seed : int or RSeed
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> error = lambda mean, x: np.mean((x - mean) ** 2)
+    >>> validation = rk.models.validate(np.mean, error, np.arange(20.0), rng=1)
+    >>> validation.corrected > validation.apparent
+    True
+    """
+
+    apparent: Any
+    optimism: Any
+    corrected: Any
+    out_of_bag: Any
+    point632: Any
+    point632plus: Any
+    mc_error: Any
+    names: tuple[str, ...]
+    notes: tuple[str, ...]
+    R: int
+    seed: Any
+    _run: str
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per score: ``name``, then a column for each estimate.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import resamplekit as rk
+        >>> error = lambda mean, x: np.mean((x - mean) ** 2)
+        >>> list(rk.models.validate(np.mean, error, np.arange(20.0), rng=1).to_frame())[:4]
+        ['name', 'apparent', 'optimism', 'corrected']
+        """
+        import pandas as pd
+
+        return pd.DataFrame({"name": self.names, **self._columns()})
+
+    def _columns(self) -> dict[str, Array]:
+        return {key: np.ravel(vars(self)[key]) for key in _HEADINGS if vars(self)[key] is not None}
+
+    def _table(self) -> Table:
+        columns = self._columns()
+        rows = [
+            [name, *(to_place(value, last_place(row[-1], row[0], digits=1)) for value in row)]
+            for name, *row in zip(self.names, *columns.values(), strict=True)
+        ]
+        header = ["", *(_HEADINGS[key] for key in columns)]
+        return Table(f"Validation by the {self._run}", header, rows, self.notes)
+
+
+def summarize(result: BootResult, layout: Layout, stem: str, chance: Array | None) -> Validation:
+    """The result's rows are the scores on the resample, on the full data and out of bag."""
+    apparent, (own, full, left_out) = result.t0[0], result.t.swapaxes(0, 1)
+    with np.errstate(invalid="ignore"):
+        gaps = own - full
+        optimism, spread = bias_and_se(np.zeros_like(apparent), gaps)
+        out_of_bag = bias_and_se(np.zeros_like(apparent), left_out)[0]
+        error = spread / np.sqrt((~np.isnan(gaps)).sum(axis=0))
+        point632 = 0.368 * apparent + 0.632 * out_of_bag
+    plus = None if chance is None else point632 + _overfitting(apparent, out_of_bag, chance)
+    names = layout.names(stem)
+    notes = [*origin_of(result).notes, *_losses(names, gaps, "optimism")]
+    notes += [*_losses(names, left_out, "out-of-bag score"), _NO_INTERVAL]
+    warn(notes)
+    estimates = apparent, optimism, apparent - optimism, out_of_bag, point632, plus, error
+    shown = {
+        key: _present(each, layout, names) for key, each in zip(_HEADINGS, estimates, strict=True)
+    }
+    texts, run = tuple(note.text for note in notes), describe_run(result)
+    return Validation(**shown, names=names, notes=texts, R=result.R, seed=result.seed, _run=run)
+
+
+def _overfitting(apparent: Array, out_of_bag: Array, chance: Array) -> Array:
+    """What .632+ adds to .632 (Efron and Tibshirani 1997, equation 32), for a score or a loss."""
+    with np.errstate(all="ignore"):
+        rate = np.where(chance == apparent, 0, (out_of_bag - apparent) / (chance - apparent))
+        rate = rate.clip(0, 1)
+        return rate * (chance - apparent) * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
+
+
+def _losses(names: tuple[str, ...], values: Array, what: str) -> list[Note]:
+    text = "{}: the {} was NaN in {:,} of {:,} resamples, which were left out of its mean."
+    return [
+        Note(text.format(name, what, lost, len(values)), serious=lost > 0.01 * len(values))
+        for name, lost in zip(names, np.isnan(values).sum(axis=0).tolist(), strict=True)
+        if lost
+    ]
+
+
+def _present(values: Array | None, layout: Layout, names: tuple[str, ...]) -> Any:
+    if values is None or not layout.shape:
+        return None if values is None else float(values[0])
+    import pandas as pd
+
+    return pd.Series(values, names)
