@@ -1,6 +1,6 @@
 """Bootstrap confidence intervals for any statistic: `boot` resamples, and `ci` makes intervals."""
 
-from resamplekit import ci, metrics, models, plot, roc, schemes, statistic, stats
+from resamplekit import ci, metrics, models, plot, report, roc, schemes, statistic, stats
 from resamplekit._version import __version__
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._table import IntervalTable, boot_ci
@@ -11,6 +11,7 @@ from resamplekit.engine.jackknife import jackknife
 from resamplekit.engine.loading import load
 from resamplekit.engine.resamples import resamples
 from resamplekit.errors import ResampleWarning
+from resamplekit.report._arviz import to_arviz
 from resamplekit.result.boot_result import BootResult
 from resamplekit.schemes._r_stream import RSeed
 from resamplekit.study.comparison import compare
@@ -37,11 +38,13 @@ __all__ = [
     "models",
     "plot",
     "refine",
+    "report",
     "resamples",
     "roc",
     "schemes",
     "statistic",
     "stats",
+    "to_arviz",
 ]
 
 

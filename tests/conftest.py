@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
+from matplotlib import pyplot
 
 from tests.helpers import ROOT
 
@@ -18,3 +19,10 @@ settings.load_profile("quick")
 @pytest.fixture
 def asah():
     return pd.read_csv(ROOT / "docs/examples/asah.csv")
+
+
+@pytest.fixture
+def figures():
+    pyplot.switch_backend("Agg")
+    yield
+    pyplot.close("all")

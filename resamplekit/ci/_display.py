@@ -29,6 +29,11 @@ def label(method: str) -> str:
     return _LABELS.get(method, method)
 
 
+def heading(interval: Interval) -> str:
+    """Such as "95% BCa"."""
+    return f"{percent(interval.level)} {label(interval.method)}"
+
+
 def places(intervals: Sequence[Interval], digits: int | None = None) -> list[int]:
     """For each output, the power of ten of the last digit: two digits of the narrowest width."""
     estimate = np.ravel(intervals[0].estimate)
@@ -70,24 +75,37 @@ def collect_notes(
         errors = np.fmax(*map(np.ravel, interval.mc_error))
         for j, own in enumerate(interval._context.by_output):
             rough = (unsteady,) if errors[j] >= 10.0 ** shown[j] else ()
-            for note in (*interval._context.general, *own, *rough):
+            for note in dict.fromkeys((*interval._context.general, *own, *rough)):
                 cells[note].append((i, j))
-    headed = [(replace(n, text=_heading(intervals, c) + n.text), c) for n, c in cells.items()]
+    headed = [(replace(n, text=_concerned(intervals, c) + n.text), c) for n, c in cells.items()]
     return sorted(headed, key=lambda item: not item[0].serious)
 
 
 def wide_table(intervals: Sequence[Interval], digits: int | None = None) -> Table:
     """A row per output, and a column per method and level."""
     first, shown = intervals[0], places(intervals, digits)
-    header = ["", "estimate", *(f"{percent(i.level)} {label(i.method)}" for i in intervals)]
+    header = ["", "estimate", *map(heading, intervals)]
     rows = [
         [name, to_place(estimate, place), *(_span(interval, j, place) for interval in intervals)]
         for j, (name, estimate, place) in enumerate(
             zip(first.names, np.ravel(first.estimate), shown, strict=True)
         )
     ]
-    notes = [note.text for note, _ in collect_notes(intervals, digits)]
-    return Table(_title(intervals), header, rows, notes)
+    notes = collect_notes(intervals, digits)
+    marks = {note.text: _marks(cells, len(intervals), len(rows)) for note, cells in notes}
+    return Table(_title(intervals), header, rows, list(marks), marks=marks)
+
+
+def _marks(cells: list[Cell], columns: int, rows: int) -> list[tuple[int, int]]:
+    """Where a footnote's letter goes: nowhere if it is on everything, else on headings if they do."""
+    methods, outputs = {i for i, _ in cells}, {j for _, j in cells}
+    if len(cells) == columns * rows:
+        return []
+    if len(cells) == len(methods) * rows and rows > 1:
+        return [(0, 2 + i) for i in methods]
+    if len(cells) == columns * len(outputs):
+        return [(1 + j, 0) for j in outputs]
+    return [(1 + j, 2 + i) for i, j in cells]
 
 
 def long_table(intervals: Sequence[Interval], digits: int | None = None) -> Table:
@@ -126,7 +144,7 @@ def _title(intervals: Sequence[Interval]) -> str:
     return title[0].upper() + title[1:]
 
 
-def _heading(intervals: Sequence[Interval], cells: list[Cell]) -> str:
+def _concerned(intervals: Sequence[Interval], cells: list[Cell]) -> str:
     names, parts = intervals[0].names, []
     outputs = sorted({j for _, j in cells})
     if len(outputs) < len(names):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit._version import __version__
 from resamplekit.ci import _display
 from resamplekit.data.columns import list_labels
 from resamplekit.errors import Note
@@ -32,6 +33,7 @@ class Context:
     general: tuple[Note, ...] = ()
     by_output: tuple[tuple[Note, ...], ...] = ()
     source: str = ""  # The method behind a name that the user chose: a built-in one, or "user".
+    version: str = __version__  # That which made the replicates.
 
 
 @dataclass(frozen=True, eq=False, repr=False)

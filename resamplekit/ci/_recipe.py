@@ -168,7 +168,7 @@ def build_quietly(request: Request, recipe: Recipe) -> Interval:
     rows, general, by_output = evaluate(request, recipe)
     result, convention = recipe.result, recipe.rules[0].column.convention
     run = origin_of(result).plan, result.R, request.alternative, convention
-    context = Context(*run, recipe.details, general, by_output)
+    context = Context(*run, recipe.details, general, by_output, version=origin_of(result).version)
     level, shape = float(request.level), result.t.shape[1:]
     return make_interval(recipe.method, level, result.names, shape, rows, context)
 

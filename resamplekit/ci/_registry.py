@@ -95,7 +95,12 @@ class Method:
         origin = origin_of(result)
         general = tuple(dict.fromkeys((*request.notes, *origin.notes, *held)))
         context = Context(
-            origin.plan, result.R, general=general, by_output=((),) * len(t0), source="user"
+            origin.plan,
+            result.R,
+            general=general,
+            by_output=((),) * len(t0),
+            source="user",
+            version=origin.version,
         )
         return make_interval(
             self.name, request.level, result.names, result.t.shape[1:], rows, context

@@ -12,8 +12,9 @@ from resamplekit.ci._interval import Interval
 from resamplekit.ci._methods import Alternative, Convention
 from resamplekit.ci._recipe import Request, valid_methods
 from resamplekit.ci._registry import DEFAULTS, Methods, common_outputs, resolve
-from resamplekit.errors import Note, warn
+from resamplekit.errors import Note, check_count, warn
 from resamplekit.result.boot_result import BootResult, origin_of
+from resamplekit.text import markup
 from resamplekit.text.table import Printable, Table
 
 if TYPE_CHECKING:
@@ -89,6 +90,51 @@ class IntervalTable(Printable):
 
         stacked = pd.concat([interval.to_frame() for interval in self])
         return stacked.sort_index(kind="stable").reset_index(drop=True)
+
+    def to_latex(
+        self, digits: int | None = None, *, caption: str | None = None, label: str | None = None
+    ) -> str:
+        """A LaTeX table with a row per output, a column per method, and the notes as footnotes.
+
+        It needs the booktabs package. Names in other scripts need XeLaTeX or LuaLaTeX, and a font
+        that has them.
+
+        Parameters
+        ----------
+        digits : int, optional
+            Decimals. By default each row gets two digits of its narrowest interval's width.
+        caption : str, optional
+            Plain text, which is escaped. By default, a description of the run.
+        label : str, optional
+            For cross-references.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import resamplekit as rk
+        >>> table = rk.boot_ci(rk.boot({"a_b": np.mean}, [1, 2, 3, 4, 10], rng=1), "percentile")
+        >>> print(table.to_latex().splitlines()[8])
+        a\\_b & 4.0 & 1.8 to 7.2 \\\\
+        """
+        return markup.to_latex(self._for_paper(digits, caption), label)
+
+    def to_markdown(self, digits: int | None = None, *, caption: str | None = None) -> str:
+        """The table of `to_latex`, with the same options, in GitHub's Markdown.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import resamplekit as rk
+        >>> table = rk.boot_ci(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1), "percentile")
+        >>> table.to_markdown().splitlines()[4]
+        '| mean | 4.0 | 1.8 to 7.2 |'
+        """
+        return markup.to_markdown(self._for_paper(digits, caption))
+
+    def _for_paper(self, digits: int | None, caption: str | None) -> Table:
+        digits = None if digits is None else check_count(digits, "digits", 0)
+        table = _display.wide_table(self._intervals, digits)
+        return table if caption is None else replace(table, title=caption)
 
     def _table(self) -> Table:
         return _display.wide_table(self._intervals)

@@ -2,6 +2,5 @@
 
 from resamplekit.models._boot_model import boot_model
 from resamplekit.models._validate import validate
-from resamplekit.models._validation import Validation
 
-__all__ = ["Validation", "boot_model", "validate"]
+__all__ = ["boot_model", "validate"]

@@ -1,5 +1,6 @@
 """One look for every figure, set on its own axes so that no global state changes."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -73,6 +74,11 @@ def label_rows(ax: "Axes", labels: Sequence[str]) -> None:
     ax.set_yticks(range(len(labels)), labels, **LITERAL)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
+
+
+def wrapped(name: str, width: int = 34) -> str:
+    """A user's name on at most three lines, so that it cannot squeeze the plot away."""
+    return textwrap.fill(name, width, max_lines=3, placeholder="…", break_on_hyphens=False)
 
 
 def dodge(j: int, count: int) -> float:

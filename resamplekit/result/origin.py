@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from resamplekit._types import Array
+from resamplekit._version import __version__
 from resamplekit.data.dataset import Dataset
 from resamplekit.errors import Note
 from resamplekit.result.deletions import Jackknife
@@ -70,6 +71,11 @@ class Origin:
             for note, count in counted
             if count
         )
+
+    @property
+    def version(self) -> str:
+        """That of the resamplekit which made the replicates."""
+        return self.saved.get("made_by", __version__)
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self.memo:

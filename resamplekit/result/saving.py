@@ -6,7 +6,6 @@ from dataclasses import asdict
 from typing import Any
 
 from resamplekit._types import Array
-from resamplekit._version import __version__
 from resamplekit.errors import Note, warn
 from resamplekit.result import archive
 from resamplekit.result.deletions import Influence, Jackknife
@@ -26,7 +25,7 @@ def save(
         archive.read(path, KIND)
     plan, jackknife = origin.plan, _jackknife(origin)
     header = {
-        "made_by": origin.saved.get("made_by", __version__),
+        "made_by": origin.version,
         "names": names,
         "plan": plan and _plan_to_json(plan),
         "form": _form_to_json(origin.form),

@@ -1,10 +1,11 @@
-"""One table of text cells, rendered for a terminal or a notebook."""
+"""One table of text cells, and its layout for a terminal."""
 
-import html
 import textwrap
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from resamplekit.text.markup import one_line, to_html
 
 _WIDTH = 100
 _MOST_ROWS, _MOST_NOTES = 60, 12
@@ -12,13 +13,17 @@ _MOST_ROWS, _MOST_NOTES = 60, 12
 
 @dataclass(frozen=True)
 class Table:
-    """The first `stubs` columns hold names and are set left; the others are set right."""
+    """The first `stubs` columns hold names and are set left; the others are set right.
+
+    `marks` says which cells a note concerns, as (row, column) with the header as row 0.
+    """
 
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
     stubs: int = 1
+    marks: Mapping[str, Sequence[tuple[int, int]]] = field(default_factory=dict)
 
     def shortened(self) -> "Table":
         """A version that suits a screen."""
@@ -28,7 +33,7 @@ class Table:
         if len(rows) > _MOST_ROWS:
             notes.append(f"{len(rows) - _MOST_ROWS:,} rows are not shown; see to_frame().")
             rows[half:-half] = [["..."] * len(self.header)]
-        return replace(self, rows=rows, notes=notes)
+        return replace(self, rows=rows, notes=notes, marks=self.marks if rows == self.rows else {})
 
     def to_text(self) -> str:
         grid = [[one_line(cell) for cell in row] for row in (self.header, *self.rows)]
@@ -40,28 +45,9 @@ class Table:
         lines += [textwrap.fill(f"Note: {n}", _WIDTH, subsequent_indent="  ") for n in self.notes]
         return "\n".join(lines)
 
-    def to_html(self) -> str:
-        body = "".join(self._html_row(row, "td") for row in self.rows)
-        notes = "".join(f"<p><small>{html.escape(note)}</small></p>" for note in self.notes)
-        # These classes stop MathJax from reading a pair of dollar signs as a formula.
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore">'
-            f"<p><strong>{html.escape(self.title)}</strong></p><table>"
-            f"<thead>{self._html_row(self.header, 'th')}</thead><tbody>{body}</tbody>"
-            f"</table>{notes}</div>"
-        )
-
     def _padded(self, row: Sequence[str], widths: list[int]) -> list[str]:
         gaps = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
         return [cell + gaps[j] if j < self.stubs else gaps[j] + cell for j, cell in enumerate(row)]
-
-    def _html_row(self, row: Sequence[str], tag: str) -> str:
-        sides = ["left"] * self.stubs + ["right"] * (len(row) - self.stubs)
-        cells = (
-            f'<{tag} style="text-align:{side}">{html.escape(cell)}</{tag}>'
-            for cell, side in zip(row, sides, strict=True)
-        )
-        return f"<tr>{''.join(cells)}</tr>"
 
 
 class Printable:
@@ -74,11 +60,7 @@ class Printable:
         return self._table().shortened().to_text()
 
     def _repr_html_(self) -> str:
-        return self._table().shortened().to_html()
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.splitlines())
+        return to_html(self._table().shortened())
 
 
 def _columns(text: str) -> int:

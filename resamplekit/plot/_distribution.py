@@ -1,0 +1,139 @@
+"""The bootstrap distribution."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.ci._display import heading
+from resamplekit.ci._table import one_interval
+from resamplekit.errors import check_choice
+from resamplekit.plot import _style
+from resamplekit.result.boot_result import BootResult, flat
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_OUTPUTS, _MOST_POINTS = 60, 400
+
+
+def distribution(
+    result: BootResult,
+    level: float = 0.95,
+    *,
+    method: str | None = None,
+    kind: Literal["histogram", "density"] = "histogram",
+    qq: bool | None = None,
+    ax: Any = None,
+    **options: Any,
+) -> "Figure":
+    """Each output's replicates, with the estimate and the limits, beside a normal Q-Q plot.
+
+    Parameters
+    ----------
+    result : BootResult
+        With up to 60 outputs; ``result[["a", "b"]]`` picks some.
+    level : float
+    method : str, optional
+        The interval. By default BCa, or percentile where the scheme has no BCa.
+    kind : {"histogram", "density"}
+    qq : bool, optional
+        Whether to add the Q-Q plots. By default yes, unless `ax` has just one panel per output.
+    ax : matplotlib.axes.Axes, or several, optional
+    **options
+        For the interval, as in `resamplekit.boot_ci`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> len(rk.plot.distribution(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1)).axes)
+    2
+    """
+    check_choice(kind, "kind", ("histogram", "density"))
+    if isinstance(result, BootResult) and len(result.names) > _MOST_OUTPUTS:
+        raise ValueError(
+            f"There are {len(result.names):,} outputs, and the limit is {_MOST_OUTPUTS}. Pick some, "
+            'as in result[["a", "b"]], or use rk.plot.intervals.'
+        )
+    interval = one_interval(result, method, level, **options)
+    count, t = len(interval.names), flat(result[list(interval.names)])[1]
+    each = 1 + (ax is None or np.size(ax) != count if qq is None else bool(qq))
+    across = min(count, -(-count // 6), 3) if each == 2 else min(int(np.ceil(np.sqrt(count))), 5)
+    size = (3.6, 2.9) if count == 1 else (3.0, 2.0)
+    panels = _style.panels(ax, count * each, size, across * each)
+    marks = zip(*map(np.ravel, (interval.estimate, *interval)), strict=True)
+    for j, (name, values, mark) in enumerate(zip(interval.names, t.T, marks, strict=True)):
+        handles = _draw_distribution(panels[j * each], name, values, mark, kind)
+        if each == 2:
+            _draw_qq(panels[j * each + 1], name, values)
+    figure, texts = _style.figure_of(panels[0]), ["estimate", f"{heading(interval)} limits"]
+    if ax is None:
+        _style.legend(figure, handles, texts, loc="outside upper center", ncols=2)
+    else:
+        _style.legend_above(panels[0], handles, texts)
+    return figure
+
+
+def _draw_distribution(ax: Any, name: str, t: Array, marks: Any, kind: str) -> list[Any]:
+    shown, colour = _without_outliers(t[np.isfinite(t)]), _style.look(0)["color"]
+    if len(shown) and np.ptp(shown) <= 1e-13 * np.abs(shown).max():
+        ax.annotate("all equal", (0.55, 0.9), xycoords="axes fraction", fontsize="small")
+    elif len(shown) and kind == "density":
+        grid, heights = _smoothed(shown)
+        ax.fill_between(grid, heights, facecolor=(colour, 0.35), edgecolor=colour)
+    elif len(shown):
+        ax.stairs(
+            *np.histogram(shown, _edges(shown), density=True), fill=True, color=colour, alpha=0.4
+        )
+    handles = [ax.axvline(marks[0], color="black", linewidth=1.2)]
+    for limit in marks[1:]:
+        line = ax.axvline(limit if np.isfinite(limit) else np.nan, linewidth=1.2, **_style.look(1))
+    hidden = f"\n({len(t) - len(shown):,} undefined or far out)" * (len(shown) < len(t))
+    _style.label_axes(ax, _style.wrapped(name) + hidden, "Density")
+    ax.set_ylim(bottom=0)
+    return [*handles, line]
+
+
+def _without_outliers(t: Array) -> Array:
+    """A few huge replicates, as of a ratio, would squeeze the rest into one bar."""
+    if not len(t):
+        return t
+    low, high = np.quantile(t, [0.01, 0.99])
+    return t[(t >= low - (high - low)) & (t <= high + (high - low))] if high > low else t
+
+
+def _edges(t: Array) -> Array:
+    """Where the values lie on a lattice, every bar spans equally many of its points."""
+    span, bars = np.ptp(t), int(np.clip(np.sqrt(len(t)) / 2, 5, 50))
+    gaps = np.diff(np.unique(t))
+    step = gaps[gaps > 1e-9 * span].min()
+    if span / step > 50 * bars:
+        return np.linspace(t.min(), t.max(), bars + 1)
+    width = step * np.ceil(span / bars / step)
+    return t.min() - step / 2 + width * np.arange(np.ceil((span + step / 2) / width) + 1)
+
+
+def _smoothed(t: Array) -> tuple[Array, Array]:
+    from scipy.stats import gaussian_kde
+
+    grid, span = np.linspace(0, 1, 256), np.ptp(t)
+    return t.min() + span * grid, gaussian_kde((t - t.min()) / span)(grid) / span
+
+
+def _draw_qq(ax: Any, name: str, t: Array) -> None:
+    from scipy.special import ndtri
+
+    t = np.sort(t[np.isfinite(t)])
+    z = ndtri(np.arange(1, len(t) + 1) / (len(t) + 1))
+    if len(t):  # Points that would overlap are left out, to keep vector files small.
+        kept = np.unique(z.searchsorted(np.linspace(z[0], z[-1], _MOST_POINTS)).clip(0, len(t) - 1))
+        ax.plot(z[kept], t[kept], ".", color=_style.look(0)["color"], markersize=3)
+        low, high = np.quantile(t, [0.25, 0.75])
+        line = (low + high) / 2 + z[[0, -1]] * (high - low) / (2 * ndtri(0.75))
+        ax.plot(z[[0, -1]], line, color=_style.GREY, linewidth=0.8, linestyle="--")
+    _style.label_axes(ax, "Standard normal quantile", _style.wrapped(name, 22))

@@ -1,0 +1,61 @@
+"""Replicates in ArviZ's container."""
+
+from typing import Any
+
+import numpy as np
+
+from resamplekit.errors import Note, warn
+from resamplekit.result.boot_result import BootResult, describe_run, flat, origin_of
+
+
+def to_arviz(result: BootResult) -> Any:
+    """The replicates as one chain of ArviZ's ``posterior`` group, a variable per output.
+
+    Only the replicates of ``scheme=Bayesian()`` really are a posterior. For any other, ArviZ's
+    intervals are uncorrected percentile intervals. Its MCMC diagnostics say nothing here.
+
+    Parameters
+    ----------
+    result : BootResult
+
+    Returns
+    -------
+    arviz.InferenceData or xarray.DataTree
+        The first under ArviZ 0.23, and the second under 1.x. In names, ``/`` becomes the division
+        slash ``∕``, and the reserved ``chain`` and ``draw`` gain an underscore.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> rk.to_arviz(rk.boot(np.mean, [1, 2, 3, 4, 10], R=99, rng=1)).posterior["mean"].shape
+    (1, 99)
+    """
+    origin = origin_of(result)
+    import arviz
+
+    t, variables = flat(result)[1], dict[str, Any]()
+    for name, column in zip(result.names, t.T, strict=True):
+        name = name.replace("/", "∕")
+        while name in variables or name in ("", ".", "..", "chain", "draw"):
+            name += "_"
+        variables[name] = column[np.newaxis].copy()
+    if lost := int((~np.isfinite(t)).any(axis=1).sum()):
+        text = (
+            f"{lost:,} replicates have values that are not finite, so ArviZ may give NaN for those "
+            "outputs. Pass skipna=True to its functions, or use rk.ci, which drops and counts them."
+        )
+        warn([Note(text, serious=True)])
+    # Each major version misreads the other's arguments.
+    is_old = arviz.__version__.startswith("0.")
+    data = (
+        arviz.from_dict(posterior=variables)
+        if is_old
+        else arviz.from_dict({"posterior": variables})
+    )
+    data.posterior.attrs.update(
+        inference_library="resamplekit",
+        inference_library_version=origin.version,
+        resampling=describe_run(result),
+    )
+    return data

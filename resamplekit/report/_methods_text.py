@@ -1,0 +1,138 @@
+"""The sentences of a methods section."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from resamplekit.ci._interval import Context, Interval
+from resamplekit.ci._table import IntervalTable
+from resamplekit.schemes._r_stream import RSeed
+from resamplekit.text.numbers import percent
+
+_METHODS = {
+    "normal": "the bias-corrected normal approximation (Davison and Hinkley 1997)",
+    "basic": "the basic bootstrap method (Davison and Hinkley 1997)",
+    "percentile": "the percentile method (Efron and Tibshirani 1993)",
+    "bc": "the bias-corrected (BC) percentile method (Efron 1981)",
+    "bca": "the bias-corrected and accelerated (BCa) method (Efron 1987)",
+    "studentized": "the studentized (bootstrap-t) method (Efron and Tibshirani 1993)",
+    "calibrated": "the calibrated percentile (double bootstrap) method (Loh 1987)",
+    "abc": "the approximate bootstrap confidence (ABC) method (DiCiccio and Efron 1992)",
+    "hdi": "the highest-density (HDI) method (Chen and Shao 1999)",
+    "band": "the simultaneous percentile method (Davison and Hinkley 1997)",
+    "delong": "DeLong's method (DeLong, DeLong and Clarke-Pearson 1988)",
+}
+_SCHEMES = {
+    "Bayesian": "Rubin 1981",
+    "moving block": "Künsch 1989",
+    "circular block": "Politis and Romano 1992",
+    "stationary": "Politis and Romano 1994",
+    "wild": "Liu 1988",
+}
+_CONVENTIONS = {
+    "standard": "its standard convention for quantiles and ties",
+    "r": "the conventions of R's boot.ci",
+    "scipy": "the conventions of SciPy",
+}
+
+
+def methods_text(interval: Interval | IntervalTable) -> str:
+    """Say how an interval was made, in sentences that can go into a methods section.
+
+    They give the method with its citation, the level, R, the design, any dropped replicates, the
+    convention, the seed and the version. Read the interval's ``notes`` as well: doubts are not in it.
+
+    Parameters
+    ----------
+    interval : Interval or IntervalTable
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> print(rk.report.methods_text(rk.ci.percentile(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1))))
+    The two-sided 95% confidence interval was computed by the percentile method (Efron and
+    Tibshirani 1993), from 9,999 replicates of the ordinary bootstrap of 5 rows. We used resamplekit
+    ..., with seed 1 and its standard convention for quantiles and ties.
+    """
+    if not isinstance(interval, Interval | IntervalTable):
+        raise TypeError(
+            f"Pass an interval, such as rk.ci.bca(result), or a table; got {type(interval).__name__}."
+        )
+    intervals = [interval] if isinstance(interval, Interval) else list(interval)
+    resampled = [each for each in intervals if _source(each) not in ("abc", "delong")]
+    context = (resampled or intervals)[0]._context
+    methods = _listed(
+        map(_method, intervals), ";" if any(i._context.details for i in intervals) else ","
+    )
+    sentences = [
+        f"{_subject(intervals)} computed by {methods}{_data(context, bool(resampled))}.",
+        *_dropped(resampled),
+        f"We used resamplekit {context.version}{_settings(resampled)}.",
+    ]
+    return " ".join(sentences)
+
+
+def _source(interval: Interval) -> str:
+    return interval._context.source or interval.method
+
+
+def _subject(intervals: Sequence[Interval]) -> str:
+    context = intervals[0]._context
+    levels = _listed(percent(each.level) for each in intervals)
+    kind = "credible" if context.plan and context.plan.scheme.posterior else "confidence"
+    sides = "two-sided" if context.alternative == "two-sided" else "one-sided"
+    noun = {"less": f"upper {kind} limit", "greater": f"lower {kind} limit"}
+    phrase = f"{sides} {levels} {noun.get(context.alternative, f'{kind} interval')}"
+    if len(intervals) == len(intervals[0].names) == 1:
+        return f"The {phrase} was"
+    return f"{phrase[0].upper()}{phrase[1:]}s were"
+
+
+def _method(interval: Interval) -> str:
+    name = _METHODS.get(_source(interval), f'the user-defined method "{interval.method}"')
+    return ", ".join([name, *interval._context.details])
+
+
+def _data(context: Context, resampled: bool) -> str:
+    if context.plan is None:
+        return f", from {context.R:,} supplied replicates" * resampled
+    scheme, design = context.plan.scheme.describe(), context.plan.describe()
+    if not resampled:
+        return f", which approximates the {design} without resampling"
+    cited = [f" ({source})" for start, source in _SCHEMES.items() if scheme.startswith(f"{start} ")]
+    return f", from {context.R:,} replicates of the {design}{''.join(cited)}"
+
+
+def _dropped(intervals: Sequence[Interval]) -> list[str]:
+    """An output that has no interval at all is not counted."""
+    counts = {i._context.R - int(used) for i in intervals for used in np.ravel(i.n_used) if used}
+    if not (most := max(counts, default=0)):
+        return []
+    reason = "not finite" if intervals[0]._context.convention == "r" else "undefined"
+    amount = f"up to {most:,} per interval" if len(counts) > 1 else f"{most:,}"
+    verb = "was" if most == 1 else "were"
+    return [f"Of the replicates, {amount} {verb} {reason} and {verb} dropped."]
+
+
+def _settings(intervals: Sequence[Interval]) -> str:
+    parts = []
+    if intervals and (plan := intervals[0]._context.plan):
+        same = "the resamples that R's boot draws after set.seed({})"
+        parts.append(
+            same.format(plan.seed.seed) if isinstance(plan.seed, RSeed) else f"seed {plan.seed}"
+        )
+    parts += [
+        _CONVENTIONS[i._context.convention] for i in intervals if _source(i) not in ("user", "hdi")
+    ]
+    return f", with {_listed(parts)}" if parts else ""
+
+
+def _listed(items: Iterable[str], separator: str = ",") -> str:
+    *first, last = dict.fromkeys(items)
+    before = f"{separator} " if separator != "," else " "
+    return f"{f'{separator} '.join(first)}{before}and {last}" if first else last

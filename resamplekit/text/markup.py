@@ -1,0 +1,114 @@
+"""A table as HTML, Markdown or LaTeX, in which users' text stays text."""
+
+import html
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from resamplekit.text.table import Table
+
+_LONGEST_NAME = 24  # In LaTeX, longer ones wrap.
+_LATEX = str.maketrans(
+    {
+        **{char: f"\\{char}" for char in "&%$#_{}"},
+        **{char: f"{{{char}}}" for char in "[]*"},  # After a row's end these would be arguments.
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "`": r"\textasciigrave{}",
+        '"': r"{\char34}",
+    }
+)
+
+
+def one_line(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f\x85\u2028\u2029]+", " ", text)
+
+
+def to_html(table: "Table") -> str:
+    def row(cells: list[str], tag: str) -> str:
+        pairs = zip(cells, _sides(table, "left", "right"), strict=True)
+        return (
+            f"<tr>{''.join(f'<{tag} style={_aligned(side)}>{c}</{tag}>' for c, side in pairs)}</tr>"
+        )
+
+    (header, *body), notes = _marked(table, html.escape, html.escape, "<sup>{}</sup>")
+    # These classes stop MathJax from reading a pair of dollar signs as a formula.
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore">'
+        f"<p><strong>{html.escape(table.title)}</strong></p><table>"
+        f"<thead>{row(header, 'th')}</thead><tbody>{''.join(row(r, 'td') for r in body)}</tbody>"
+        f"</table>{''.join(f'<p><small>{note}</small></p>' for note in notes)}</div>"
+    )
+
+
+def to_markdown(table: "Table") -> str:
+    (header, *body), notes = _marked(table, _markdown, _markdown, "<sup>{}</sup>")
+    lines = [f"| {' | '.join(row)} |" for row in (header, _sides(table, ":---", "---:"), *body)]
+    return "\n\n".join([f"**{_markdown(table.title).strip()}**", "\n".join(lines), *notes]) + "\n"
+
+
+def to_latex(table: "Table", label: str | None) -> str:
+    if label is not None and not re.fullmatch(r"[\w:./-]+", label):
+        raise ValueError(f"label must be letters, digits and : . / - _ only; got {label!r}.")
+    (header, *body), notes = _marked(table, _latex, _latex_numbers, r"\textsuperscript{{{}}}")
+    lines = [r"\begin{table}", r"\centering", rf"\caption{{{_latex(table.title)}}}"]
+    lines += [rf"\label{{{label}}}"] * (label is not None)
+    columns = _sides(table, "l", "r")
+    if max(len(row[0]) for row in table.rows) > _LONGEST_NAME:
+        columns[0], body = "p{9em}", [[rf"\raggedright {name}", *rest] for name, *rest in body]
+    # The box centres a table that is wider than the text.
+    size = r"\small" if len(header) < 6 else r"\footnotesize"
+    lines += [rf"\smallskip{size}\setlength{{\tabcolsep}}{{4pt}}\makebox[\linewidth]{{%"]
+    lines += [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\toprule"]
+    lines += [" & ".join(header) + r" \\", r"\midrule", *(" & ".join(row) + r" \\" for row in body)]
+    lines += [r"\bottomrule", r"\end{tabular}}"]
+    if notes:
+        lines += [r"\par\smallskip", r"\begin{minipage}{\linewidth}\footnotesize\raggedright"]
+        lines += [*(note + r"\par" for note in notes), r"\end{minipage}"]
+    return "\n".join([*lines, r"\end{table}", ""])
+
+
+def _marked(
+    table: "Table", text: Callable[[str], str], numbers: Callable[[str], str], mark: str
+) -> tuple[list[list[str]], list[str]]:
+    """The escaped cells, header first, and notes, with a letter wherever a note applies."""
+    grid = [list(map(text, table.header))]
+    grid += [[*map(text, r[: table.stubs]), *map(numbers, r[table.stubs :])] for r in table.rows]
+    letters: dict[tuple[int, int], list[str]] = {}
+    notes, count = [], 0
+    for note in table.notes:
+        if not (cells := table.marks.get(note)):
+            notes.append(f"Note: {text(note)}")
+            continue
+        letter, count = chr(ord("a") + count % 26) * (1 + count // 26), count + 1
+        notes.append(f"{mark.format(letter)} {text(note)}")
+        for cell in cells:
+            letters.setdefault(cell, []).append(letter)
+    for (row, column), own in letters.items():
+        grid[row][column] += mark.format(",".join(own))
+    return grid, notes
+
+
+def _sides(table: "Table", left: str, right: str) -> list[str]:
+    return [left] * table.stubs + [right] * (len(table.header) - table.stubs)
+
+
+def _aligned(side: str) -> str:
+    return f'"text-align:{side}"'
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]|$~^@])", r"\\\1", html.escape(one_line(text), quote=False))
+
+
+def _latex(text: str) -> str:
+    return re.sub(r"([-',])(?=\1)", r"\1{}", one_line(text).translate(_LATEX))  # No ligatures.
+
+
+def _latex_numbers(text: str) -> str:
+    return _latex(text).replace("-", "$-$").replace("inf", r"$\infty$")

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+import resamplekit as rk
+from resamplekit.report import methods_text
+from tests.helpers import lognormal
+
+X = lognormal(60)
+
+
+def says(interval, *phrases):
+    text = methods_text(interval)
+    assert [phrase for phrase in phrases if phrase not in text] == [], text
+
+
+def test_the_whole_text():
+    result = rk.boot(np.mean, X, 1999, rng=7, strata=np.arange(60) % 2, clusters=np.arange(60) % 30)
+    assert methods_text(rk.ci.bca(result, 0.9)) == (
+        "The two-sided 90% confidence interval was computed by the bias-corrected and accelerated "
+        "(BCa) method (Efron 1987), with the acceleration from jackknife influence values, from 1,999 "
+        "replicates of the ordinary bootstrap of 60 rows, drawn as 30 whole clusters, within 2 strata. "
+        f"We used resamplekit {rk.__version__}, with seed 7 and its standard convention for "
+        "quantiles and ties."
+    )
+
+
+def test_dropped_replicates_sides_scales_and_r():
+    result = rk.boot(lambda x: x.mean() if X[0] in x else np.nan, X, 999, rng=rk.RSeed(5))
+    interval = rk.ci.basic(result, alternative="less", convention="r", transform="log")
+    says(
+        interval,
+        f"{result.n_failed} were not finite",
+        "upper confidence limit",
+        "log scale",
+        "set.seed(5)",
+        "boot.ci",
+    )
+
+
+def test_schemes_are_named_and_cited():
+    says(rk.ci.hdi(rk.boot(np.mean, X, 99, scheme=rk.schemes.Bayesian())), "credible", "Rubin 1981")
+    says(
+        rk.ci.basic(rk.boot(np.mean, X, 99, scheme=rk.schemes.MovingBlock(3))), "length 3", "Künsch"
+    )
+    says(rk.ci.percentile(rk.BootResult.from_replicates(1, X)), "60 supplied replicates")
+
+
+def test_methods_that_draw_nothing_claim_no_replicates():
+    for interval in (rk.ci.abc(rk.boot(np.mean, X, 9)), rk.roc.delong(X > 1, X[::-1])):
+        assert not {"replicates", "seed"} & set(methods_text(interval).split())
+
+
+def test_a_table_names_each_method_by_what_it_is():
+    methods = {"best": "studentized", "mine": lambda r, level: (0, 9)}
+    table = rk.boot_ci(rk.boot(np.mean, X, 99), methods, [0.9, 0.95])
+    says(
+        table,
+        "90% and 95% confidence intervals were",
+        "bootstrap-t",
+        "from the jackknife",
+        'user-defined method "mine"',
+    )
+    with pytest.raises(TypeError, match="Pass an interval"):
+        methods_text(rk.boot(np.mean, X, 9))
