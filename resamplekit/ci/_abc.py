@@ -22,7 +22,11 @@ from resamplekit.statistic._evaluator import Evaluator
 
 _PURPOSE = "The ABC interval"
 _MOST_UNITS = 20_000
-_STEP = 0.01  # Of a unit's own weight: rounding and truncation errors are both near 1e-6 of it.
+_LEAST_STEP, _LARGEST_STEP = 0.01, 0.5  # Of a unit's own weight.
+_ROUGH = Note(
+    "The estimate is so large beside its error that rounding spoils ABC. Centre the data, or use BCa.",
+    True,
+)
 _NOT_SMOOTH = Note(
     "The statistic is not smooth in the weights, so ABC does not apply. Use BCa.", True
 )
@@ -37,25 +41,36 @@ _NEGATIVE = Note("A limit needed negative weights, so it is an extrapolation. Co
 def abc(result: BootResult) -> Recipe:
     columns = columns_for("abc", result)
     evaluator, plan = weighing(result, _PURPOSE)
-    first, second = origin_of(result).remember("abc", lambda: _derivatives(result, plan))
+    first, second, step = origin_of(result).remember("abc", lambda: _derivatives(result, plan))
     rules = [
-        _rule(column, first[:, j], second[:, j], partial(_reweighted, evaluator, plan, j), plan)
+        _rule(
+            column, first[:, j], second[:, j], step, partial(_reweighted, evaluator, plan, j), plan
+        )
         for j, column in enumerate(columns)
     ]
     return Recipe("abc", result, rules)
 
 
-def _derivatives(result: BootResult, plan: Plan) -> tuple[Array, Array]:
-    """The first and second derivatives of each output in the count of each unit."""
+def _derivatives(result: BootResult, plan: Plan) -> tuple[Array, Array, float]:
+    """The first and second derivatives of each output in the count of each unit, and their step."""
     units = units_of(plan.design)
     if units.count > _MOST_UNITS:
         raise TooLargeError(
             f"{_PURPOSE} takes time of order n², so its limit is {_MOST_UNITS:,} rows or clusters; "
             f"these data have {units.count:,}. Use BCa, which it approximates."
         )
-    steps = np.broadcast_to(_STEP / stratum_sizes(units.strata, units.count)[:, 0], units.count)
-    up, down = nudged(result, steps, _PURPOSE), nudged(result, -steps, _PURPOSE)
-    return (up - down) / (2 * _STEP), (up + down) / _STEP**2
+    shares = np.broadcast_to(1 / stratum_sizes(units.strata, units.count)[:, 0], units.count)
+
+    def differences(step: float) -> tuple[Array, Array, float]:
+        up, down = (nudged(result, sign * step * shares, _PURPOSE) for sign in (1, -1))
+        return (up - down) / (2 * step), (up + down) / step**2, step
+
+    found = differences(_LEAST_STEP)
+    # With a large offset, the rounding in n second differences needs a longer step to drown it.
+    with np.errstate(all="ignore"):
+        noise = units.count * EPS * np.abs(np.ravel(result.t0)) / norm(found[0])
+    needed = math.sqrt(1e4 * noise[np.isfinite(noise)].max(initial=0.0))
+    return found if needed <= _LEAST_STEP else differences(min(needed, _LARGEST_STEP))
 
 
 def _reweighted(evaluator: Evaluator, plan: Plan, output: int, weights: Array) -> float:
@@ -71,18 +86,31 @@ def _reweighted(evaluator: Evaluator, plan: Plan, output: int, weights: Array) -
 
 
 def _rule(
-    column: Column, first: Array, second: Array, value: Callable[[Array], float], plan: Plan
+    column: Column,
+    first: Array,
+    second: Array,
+    step: float,
+    value: Callable[[Array], float],
+    plan: Plan,
 ) -> Rule:
     t0, se = column.t0, float(norm(first))
-    if np.abs(first).max() <= 8 * EPS * abs(t0) / _STEP:
+    if np.abs(first).max() <= 8 * EPS * abs(t0) / step:
         return Rule(column, lambda p: Limit(t0), [_FLAT], 0, 0.0, 0.0, resampled=False)
+    rounded = math.sqrt(len(first)) * EPS * abs(t0) > 0.05 * se * step**2
     # The derivatives of a smooth statistic add up to zero.
-    if not abs(first.sum()) <= 1e-2 * se < math.inf:
+    if rounded or not abs(first.sum()) <= 1e-2 * se < math.inf:
         undefined = Limit(math.nan, math.nan)
-        return Rule(column, lambda p: undefined, [_NOT_SMOOTH], 0, *undefined[:2], resampled=False)
+        return Rule(
+            column,
+            lambda p: undefined,
+            [_ROUGH if rounded else _NOT_SMOOTH],
+            0,
+            *undefined[:2],
+            resampled=False,
+        )
     direction, a = first / se, _formulas.acceleration(first)
-    ahead, behind = (value(1 + sign * _STEP * direction) - t0 for sign in (1, -1))
-    curvature = (ahead + behind) / (2 * _STEP**2 * se)
+    ahead, behind = (value(1 + sign * step * direction) - t0 for sign in (1, -1))
+    curvature = (ahead + behind) / (2 * step**2 * se)
     z0 = a + curvature - float(second.sum()) / (2 * se)
     notes = [*_diagnostics.about_influence(first, plan), *_diagnostics.about_acceleration(a)]
     return Rule(column, partial(_limit, value, direction, z0, a), notes, 0, z0, a, resampled=False)

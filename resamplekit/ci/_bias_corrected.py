@@ -44,7 +44,7 @@ def bca(result: BootResult, convention: str = "standard", influence: Any = None)
     if isinstance(result.seed, RSeed) and convention != "r":
         notes.append(_NOT_AS_R)
     detail = f"with the acceleration from {found.source} influence values"
-    return Recipe("bca", result, rules, [*notes, *found.notes], (detail,))
+    return Recipe("bca", result, rules, [*notes, *found.notes], (detail,) * len(rules))
 
 
 def _rule(column: Column, a: float, notes: list[Note]) -> Rule:

@@ -31,7 +31,9 @@ def calibrated(
     )
     known = np.where(np.isnan(flat(result)[1]), 0, known)
     rules = [_rule(*output, size) for output in zip(columns, below.T, known.T, strict=True)]
-    return Recipe("calibrated", result, rules, details=(f"with {size:,} inner resamples each",))
+    return Recipe(
+        "calibrated", result, rules, details=(f"with {size:,} inner resamples each",) * len(rules)
+    )
 
 
 def _rule(column: Column, below: Array, known: Array, size: int) -> Rule:

@@ -15,6 +15,7 @@ CONVENTIONS = ("standard", "r", "scipy")
 EPS = float(np.finfo(float).eps)
 ppf = NormalDist().inv_cdf
 
+_OUTERMOST, _TAIL = 2.5, 4  # Ranks.
 _NODES = np.array([ppf((j + 0.5) / 40) for j in range(40)])
 _NODES /= _NODES.std()
 
@@ -110,6 +111,9 @@ class Column:
     def limit(self, p: float, extra_variance: float = 0.0) -> Limit:
         """The quantile at p, which may itself be uncertain by `extra_variance`."""
         spread = math.sqrt(max(0.0, p * (1 - p) / self.size + extra_variance))
+        rank = max(1, min(p, 1 - p) * (self.size + 1))
+        if rank < _OUTERMOST and self.size > 4 * _TAIL:
+            return Limit(self.quantile(p), self._spread_of_extreme(rank, p > 0.5), p)
         return Limit(self.quantile(p), self._spread_of_quantile(p, spread), p)
 
     def quantile(self, p: float) -> float:
@@ -125,6 +129,16 @@ class Column:
             return low + (rank - k) * (high - low)
         z_low, z_high = ppf(k / (m + 1)), ppf((k + 1) / (m + 1))
         return low + (ppf(p) - z_low) / (z_high - z_low) * (high - low)
+
+    def _spread_of_extreme(self, rank: float, upper: bool) -> float:
+        """Another run may reach further than this one did, so a normal tail is fitted to it."""
+        *tail, inner = self.values[:: -1 if upper else 1][: _TAIL + 1].tolist()
+        if math.isinf(inner) or math.isinf(tail[0]):
+            return 0.0 if math.isinf(inner) else math.inf
+        start, own = (_TAIL + 0.5) / (self.size + 1), (rank - 0.4) / (self.size + 1)
+        mean_excess = abs(sum(value - inner for value in tail)) / _TAIL
+        sigma = mean_excess / (pdf(ppf(start)) / start + ppf(start))
+        return sigma * own / pdf(ppf(own)) / math.sqrt(rank - 0.4)
 
     def _spread_of_quantile(self, p: float, spread: float) -> float:
         """The standard deviation of the quantile at a level that is normal around p."""

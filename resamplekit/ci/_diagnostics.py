@@ -16,6 +16,8 @@ _MOST_BIAS = 0.5  # In standard errors. At this, a 95% percentile interval cover
 _MOST_ACCELERATION = 0.1  # It cannot pass 1/6.
 _LEAST_LEFT = 0.25  # Of the variance, without the most influential unit.
 _EDGES = (-1, 0, 1, 100)
+_AT_EXTREME = "A limit is the most extreme replicate, so the interval is too short. "
+NEEDS_MORE = _AT_EXTREME + "It needs R of at least"
 UNBOUNDED = Note(
     "The interval is unbounded, or reaches the end of its scale, because some replicates are "
     "infinite or have a standard error of zero. More data, or BCa, would give finite limits."
@@ -84,8 +86,9 @@ def about_influence(values: Array, plan: Plan | None, grouped: bool = False) -> 
         return []
     scaled = values / values[top]
     left = 1 - n / (n - 1) / float(scaled @ scaled)  # The share that remains without that unit.
-    # The second bound is one that normal data pass less than once in a thousand samples.
-    if left >= min(_LEAST_LEFT, (0.002 / n) ** (2 / (n - 2))):
+    # In small samples one unit often stands out by chance. These bounds keep normal data quiet
+    # for a standard deviation, and for a mean.
+    if left >= min(_LEAST_LEFT, n / 250, (0.002 / n) ** (2 / (n - 2))):
         return []
     unit = "cluster" if plan and plan.design.clusters is not None else "row"
     which = f"group of {unit}s" if grouped else f"{unit} (number {top}, counting from 0)"
@@ -123,12 +126,10 @@ def about_tails(limits: list[Limit], used: int, R: int) -> list[Note]:
     tails = [min(q, 1 - q) for limit in limits if (q := limit.quantile) is not None]
     if not tails or (used + 1) * min(tails) >= 1 - 1e-9:
         return []
-    text = "A limit is the most extreme replicate, so the interval is too short. "
     if min(tails) < 1e-7:
-        return [Note(text + "No practical R reaches it; try a studentized interval.", True)]
+        return [Note(_AT_EXTREME + "No practical R reaches it; try a studentized interval.", True)]
     needed = math.ceil((1 / min(tails) - 1) * R / used - 1e-6)
-    cure = f"It needs R of at least {needed:,}, and about {25 * (needed + 1):,} to be stable."
-    return [Note(text + cure, serious=True)]
+    return [Note(f"{NEEDS_MORE} {needed:,}, and about {25 * (needed + 1):,} to be stable.", True)]
 
 
 def about_reach(limits: list[Limit], column: Column | None) -> list[Note]:

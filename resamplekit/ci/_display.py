@@ -61,7 +61,9 @@ def sentence(interval: Interval, spec: str) -> str:
 def kind(interval: Interval) -> str:
     """Intervals from posterior draws are credible intervals, not confidence intervals."""
     plan = interval._context.plan
-    return "HDI" if interval.method == "hdi" else "CrI" if plan and plan.scheme.posterior else "CI"
+    word = "CrI" if plan and plan.scheme.posterior else "CI"
+    source = interval._context.source or interval.method
+    return {"hdi": "HDI", "band": f"simultaneous {word}"}.get(source, word)
 
 
 def collect_notes(
@@ -138,8 +140,8 @@ def _title(intervals: Sequence[Interval]) -> str:
         parts.append(f"R = {context.R:,}")
     if context.plan is not None:
         parts.append(f"seed {context.plan.seed}")
-    if context.convention != "standard":
-        parts.append(f'convention "{context.convention}"')
+    others = {interval._context.convention for interval in intervals} - {"standard"}
+    parts += [f'convention "{convention}"' for convention in sorted(others)]
     title = "; ".join(parts)
     return title[0].upper() + title[1:]
 

@@ -54,7 +54,8 @@ def own_errors(result: BootResult) -> StandardErrors | None:
     if (function := offer(evaluator.statistic, "standard_error")) is None:  # type: ignore[arg-type]
         return None
     errors = origin_of(whole).remember("own errors", lambda: _evaluated(whole, function))
-    return StandardErrors(*_aligned(errors, result), (function.source,) * len(result.names))
+    source = getattr(function, "source", "the statistic's own formula")
+    return StandardErrors(*_aligned(errors, result), (source,) * len(result.names))
 
 
 def _named(result: BootResult, given: Any) -> BootResult:

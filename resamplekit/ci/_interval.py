@@ -29,7 +29,7 @@ class Context:
     R: int = 0
     alternative: str = "two-sided"
     convention: str = "standard"
-    details: tuple[str, ...] = ()  # Phrases such as "on the log scale".
+    details: tuple[str, ...] = ()  # For each output, a phrase such as "on the log scale", or "".
     general: tuple[Note, ...] = ()
     by_output: tuple[tuple[Note, ...], ...] = ()
     source: str = ""  # The method behind a name that the user chose: a built-in one, or "user".
@@ -107,13 +107,14 @@ class Interval(Printable):
             return None if values is None else frozen(np.ravel(values)[where], np.shape(where))
 
         by_output = tuple(self._context.by_output[j] for j in np.atleast_1d(where))
+        details = self._context.details and names_at(self._context.details, where)
         fields = ("estimate", "low", "high", "n_used", "z0", "acceleration")
         return replace(
             self,
             **{name: pick(getattr(self, name)) for name in fields},
             names=names_at(self.names, where),
             mc_error=(pick(self.mc_error[0]), pick(self.mc_error[1])),
-            _context=replace(self._context, by_output=by_output),
+            _context=replace(self._context, by_output=by_output, details=details),
         )
 
     def __format__(self, spec: str) -> str:

@@ -17,8 +17,8 @@ from resamplekit.statistic._outputs import read_values
 
 _FARTHEST, _STRIDE = 8.0, 0.5  # On the normal scale. Beyond 8, 1 − p rounds to 1.
 _BOUND = Note(
-    "The null lies beyond the reach of the replicates, so the p-value is only an upper bound. "
-    "Report it with '<', or raise R.",
+    "The null lies outside this method's interval at every level that can be computed, so the "
+    "p-value is only an upper bound. Report it with '<', or raise R.",
     serious=True,
 )
 
@@ -34,8 +34,9 @@ def p_value(
 ) -> Any:
     """The α at which the interval of level 1 − α just excludes `null`.
 
-    So it is below 0.05 just when the 95% interval excludes the null. It is never 0: past the most
-    extreme replicate it stops, at 2 / (R + 1) for a two-sided percentile interval, and warns.
+    Where R suffices, it is below 0.05 just when the 95% interval excludes the null. It is never 0:
+    where the limits reach the most extreme replicate it stops, and warns that it is only a bound.
+    For a two-sided percentile interval that is at 2 / (R + 1); for BCa it can be much higher.
 
     Parameters
     ----------
@@ -103,9 +104,8 @@ def _one_sided(rule: Rule, null: float, sign: int) -> tuple[float, bool]:
         return in_reach and sign * (limit.value - null) > tolerance
 
     z = _threshold(excludes)
-    if rule.resampled and passed(-_FARTHEST) and z > -_FARTHEST:
-        return cdf(z), True
-    return (1.0 if z >= _FARTHEST else cdf(z)), False
+    ends_there = math.isnan(rule.limit(cdf(sign * (z - 1e-6))).value)
+    return (1.0 if z >= _FARTHEST else cdf(z)), bool(z < 0 and (passed(-_FARTHEST) or ends_there))
 
 
 def _threshold(holds: Callable[[float], bool]) -> float:

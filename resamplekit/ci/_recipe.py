@@ -83,7 +83,7 @@ class Recipe:
     result: BootResult
     rules: Sequence[Rule]
     notes: Sequence[Note] = ()
-    details: tuple[str, ...] = ()
+    details: tuple[str, ...] = ()  # As in `Context`.
     two_sided: bool = False  # Whether that is the only kind it has.
 
 

@@ -45,6 +45,12 @@ class Method:
         se = self.options.get("se")
         return without_errors(result, self.options.get("var") if se is None else se)
 
+    def check_sides(self, alternative: str) -> None:
+        if alternative != "two-sided" and not isinstance(self.source, str):
+            raise ValueError(
+                f"Your method {self.name!r} takes a level only, so it must be two-sided."
+            )
+
     def prepare(self, result: BootResult) -> Callable[[Request], Interval]:
         """Do the costly work. The function that comes back issues no warning."""
         if not isinstance(self.source, str):
@@ -72,11 +78,18 @@ class Method:
         return replace(interval, method=self.name, _context=replace(context, source=source))
 
     def _from_user(self, f: Callable[..., Any], result: BootResult, request: Request) -> Interval:
-        if request.alternative != "two-sided":
-            raise ValueError(f"Your method {self.name!r} takes a level only, so it is two-sided.")
+        self.check_sides(request.alternative)
         with held_warnings() as held:
             output = f(result, request.level)
-        if isinstance(output, Interval) and output.level == request.level:
+        origin = origin_of(result)
+        if isinstance(output, Interval):
+            self.check_sides(output._context.alternative)
+        # An interval of some other run or level is just a pair of limits here.
+        run = origin.plan, result.R, request.level
+        if (
+            isinstance(output, Interval)
+            and (output._context.plan, output._context.R, output.level) == run
+        ):
             if output.names != result.names:
                 raise ValueError(
                     f"Your method {self.name!r} must cover the outputs {result.names}."
@@ -92,7 +105,6 @@ class Method:
         pairs = zip(t0.tolist(), *limits.reshape(2, -1).tolist(), strict=True)
         used = (~np.isnan(t)).sum(axis=0).tolist()
         rows = [(*row, np.nan, np.nan, n, None, None) for row, n in zip(pairs, used, strict=True)]
-        origin = origin_of(result)
         general = tuple(dict.fromkeys((*request.notes, *origin.notes, *held)))
         context = Context(
             origin.plan,

@@ -16,8 +16,8 @@ Function = Callable[[Any], Any]
 Transform = str | tuple[Function, Function] | None
 
 _NO_SCALE = Note(
-    'Where transform="auto" knows no natural scale, as for your own functions, none was used. '
-    'Name one if it suits: "log", "logit" or "atanh".'
+    'Where transform="auto" knows no natural scale, as for your own functions and for derived '
+    'outputs, none was used. Name one if it suits: "log", "logit" or "atanh".'
 )
 
 
@@ -71,8 +71,7 @@ def scales_for(transform: Transform, result: BootResult) -> tuple[list[Scale | N
 
 
 def describe_scales(scales: list[Scale | None]) -> tuple[str, ...]:
-    names = dict.fromkeys(scale.name if scale else "original" for scale in scales)
-    return (f"on the {' or '.join(names)} scale",) if any(scales) else ()
+    return tuple(f"on the {scale.name} scale" if scale else "" for scale in scales)
 
 
 def _as_scale(transform: Transform, t: Array) -> Scale | None:

@@ -44,8 +44,9 @@ def studentized(
         errors = _found(result, None if inner is None else check_count(inner, "inner", 2))
     outputs = columns, flat(result)[1].T, errors.se0.tolist(), errors.se.T, scales, errors.sources
     rules = [_rule(*output) for output in zip(*outputs, strict=True)]
-    source = f"with standard errors from {' or '.join(dict.fromkeys(errors.sources))}"
-    return Recipe("studentized", result, rules, notes, (*describe_scales(scales), source))
+    pairs = zip(describe_scales(scales), errors.sources, strict=True)
+    details = tuple(f"{on} with standard errors from {source}".strip() for on, source in pairs)
+    return Recipe("studentized", result, rules, notes, details)
 
 
 def _found(result: BootResult, inner: int | None) -> StandardErrors:

@@ -113,7 +113,7 @@ class IntervalTable(Printable):
         >>> import numpy as np
         >>> import resamplekit as rk
         >>> table = rk.boot_ci(rk.boot({"a_b": np.mean}, [1, 2, 3, 4, 10], rng=1), "percentile")
-        >>> print(table.to_latex().splitlines()[8])
+        >>> print(table.to_latex().splitlines()[9])
         a\\_b & 4.0 & 1.8 to 7.2 \\\\
         """
         return markup.to_latex(self._for_paper(digits, caption), label)
@@ -209,6 +209,7 @@ def default_methods(result: BootResult, has_influence: bool) -> tuple[list[str],
 
 def one_interval(result: BootResult, method: str | None, level: float, **options: Any) -> Interval:
     """The named interval or, by default, BCa where it is available and percentile elsewhere."""
+    Request(level)
     method = method or ("bca" if "bca" in default_methods(result, False)[0] else "percentile")
     return boot_ci(result, method, level, **options)[method]
 

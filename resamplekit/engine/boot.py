@@ -138,7 +138,7 @@ def rerun(result: BootResult, statistic: Statistics) -> BootResult:
 def resample(
     statistic: Statistics, call: Call, plan: Plan, R: int, settings: Settings
 ) -> BootResult:
-    doubts = plan.scheme.check(plan.design)
+    doubts = plan.check()
     evaluator = setup.bind(statistic, call, plan, R)
     if settings.checkpoint is not None:
         checkpoint = replace(settings.checkpoint, estimate=evaluator.estimate)

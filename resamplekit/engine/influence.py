@@ -82,7 +82,7 @@ def weighing(result: BootResult, purpose: str) -> tuple[Evaluator, Plan]:
     """The means to evaluate a smooth statistic at any row weights."""
     origin = origin_of(result)
     evaluator = origin.need_evaluator(purpose)
-    if not evaluator.takes_weights or not evaluator.smooth:
+    if not evaluator.takes_weights or evaluator.rough_outputs().all():
         raise ValueError(
             f'{purpose} needs a smooth statistic of row weights: one with stype="w" or a '
             "sample_weight parameter, or a built-in other than a quantile. Otherwise use BCa with "
@@ -96,7 +96,8 @@ def nudged(result: BootResult, steps: Array, purpose: str) -> Array:
     evaluator, plan = weighing(result, purpose)
     nudging = plan.perturbed(Nudges(steps), "the reweighting of unit")
     task = evaluation("derivatives", evaluator, nudging, len(steps))
-    return run(task, origin_of(result).settings.unsaved).values - evaluator.estimate
+    changes = run(task, origin_of(result).settings.unsaved).values - evaluator.estimate
+    return np.where(evaluator.rough_outputs(), np.nan, changes)
 
 
 def _infinitesimal(result: BootResult) -> Influence:

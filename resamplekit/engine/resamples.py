@@ -49,7 +49,7 @@ def resamples(
     dataset, R = as_dataset(data, paired), check_count(R, "R")
     plan = make_plan(make_design(dataset, strata, clusters), scheme, as_seed(rng), R)
     need_rows(plan, "resamples()")
-    warn(plan.scheme.check(plan.design))
+    warn(plan.check())
     return _generate(Call(dataset, make_form(None, clusters)), plan, R)
 
 

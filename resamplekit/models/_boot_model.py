@@ -7,13 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from resamplekit._types import Array
-from resamplekit.data.columns import level_codes, list_labels
-from resamplekit.data.dataset import is_name
-from resamplekit.data.rows import is_pandas
 from resamplekit.engine.boot import boot
 from resamplekit.errors import Note, check_choice, one_warning, warn
 from resamplekit.models import _methods, _statistics
+from resamplekit.models._labels import row_codes
 from resamplekit.models._responses import MULTIPLIERS
 from resamplekit.models._solver import Solver
 from resamplekit.models._spec import Columns, Spec, read_fit
@@ -96,16 +93,21 @@ def boot_model(
     if clusters is None and (clusters := _methods.own_clusters(fit)) is not None:
         notes.append(Note("The clusters are those of the fit's cluster-robust standard errors."))
     if clusters is not None:
-        columns[CLUSTER] = _codes(fit, clusters, "clusters")
+        columns[CLUSTER] = row_codes(fit, clusters, "clusters")
     _methods.check_method(method, spec, columns, fit)
     notes += _methods.doubts(method, spec, columns, fit, scheme)
-    covariance = _methods.covariance(method, spec, columns, fit, scheme)
-    refit = _refit(spec, None if method == "cases" else columns, statistic, covariance)
+    if method == "cases":
+        _methods.check_draws(spec, columns, scheme, statistic)
+    fixed = None if method == "cases" else columns
+    if statistic is None:
+        refit = _coefficients(spec, fixed, _methods.covariance(method, spec, columns, fit, scheme))
+    else:
+        refit = _statistics.Derived(spec, fixed, statistic, _methods.own_covariance(fit))
     options: dict[str, Any] = {"rng": rng, "on_error": on_error, "checkpoint": checkpoint}
     options |= {"n_jobs": n_jobs, "progress": progress}
     with one_warning():
         if method == "cases":
-            strata = None if strata is None else _codes(fit, strata, "strata")
+            strata = None if strata is None else row_codes(fit, strata, "strata")
             by = CLUSTER if clusters is not None else None
             result = boot(refit, columns, R, strata=strata, clusters=by, scheme=scheme, **options)
         else:
@@ -131,39 +133,9 @@ def _check_options(method: str, statistic: Any, weights: Any, strata: Any, schem
         raise ValueError(f'strata= and scheme= are for method="cases", not {method!r}.')
 
 
-def _refit(spec: Spec, fixed: Columns | None, statistic: Any, covariance: Any) -> Any:
-    if statistic is not None:
-        return _statistics.Derived(spec, fixed, statistic)
+def _coefficients(spec: Spec, fixed: Columns | None, covariance: Any) -> Any:
     spec = replace(spec, formula_data=None)  # Only a user's statistic can need it.
     error = None if covariance is None else _statistics.StandardError(spec, fixed, covariance)
     if fixed is None or not spec.batched:
         return _statistics.Coefficients(spec, fixed, error)
     return _statistics.BatchedCoefficients(spec, fixed, error, Solver(spec.problem(fixed)))
-
-
-def _codes(fit: Any, labels: Any, name: str) -> Array:
-    """A code for each row that the fit kept."""
-    data, n = fit.model.data, len(fit.model.endog)
-    if is_name(labels):
-        frame = getattr(data, "frame", {})
-        if labels not in frame:
-            cure = (
-                f"They are {list_labels(list(frame))}." if len(frame) else "Pass a label per row."
-            )
-            raise ValueError(f"{name}={labels!r} is not a column of the formula's data. {cure}")
-        labels = frame[labels]
-    dropped = list(getattr(data, "missing_row_idx", []))
-    if is_pandas(labels, "Series") and _can_look_up(
-        labels.index, data.row_labels, len(labels) != n
-    ):
-        labels = labels.loc[data.row_labels]
-    elif dropped and len(labels) == n + len(dropped):
-        labels = np.delete(np.asarray(labels, dtype=object), dropped, axis=0)
-    if len(labels) != n:
-        whole = f", or {n + len(dropped):,} with those that it dropped" * bool(dropped)
-        raise ValueError(f"{name} has {len(labels):,} labels, but the fit has {n:,} rows{whole}.")
-    return level_codes(labels, name)
-
-
-def _can_look_up(index: Any, kept: Any, needed: bool) -> bool:
-    return needed and kept is not None and index.is_unique and bool(kept.isin(index).all())

@@ -13,6 +13,7 @@ from resamplekit.schemes import Ordinary, Scheme
 
 METHODS = ("cases", "residuals", "wild", "parametric")
 _MOST_SHRINKAGE = 0.1
+_MOST_OWN_COLUMNS = 5  # With these, nine refits in ten lose rank.
 
 
 def check_method(method: str, spec: Spec, columns: Columns, fit: Any) -> None:
@@ -32,6 +33,25 @@ def check_method(method: str, spec: Spec, columns: Columns, fit: Any) -> None:
         )
     if method != "cases" and not spec.problem(columns).prior.all():
         raise ValueError('Some rows have a weight of zero. Drop them, or use method="cases".')
+
+
+def check_draws(spec: Spec, columns: Columns, scheme: Any, statistic: Any) -> None:
+    """Refuse resampling of cases that cannot give refits."""
+    if getattr(scheme, "yields", "rows") == "weights":
+        if statistic is not None or not spec.batched:
+            raise ValueError(
+                "A scheme of weights serves the coefficients of least squares and GLM fits only. "
+                "Drop it or, instead of statistic=, use result.map."
+            )
+    elif CLUSTER in columns:
+        clusters = columns[CLUSTER]
+        owners = {int(ids[0]) for x in columns["exog"].T if np.ptp(ids := clusters[x != 0]) == 0}
+        if len(owners) >= min(_MOST_OWN_COLUMNS, max(2, clusters.max())):
+            raise ValueError(
+                f"{len(owners)} clusters have a coefficient of their own, which is lost whenever the "
+                'cluster is not drawn, so nearly every refit would fail. Use method="wild", or '
+                "subtract the clusters' means from the data first."
+            )
 
 
 def _distribution(spec: Spec) -> str:
@@ -65,19 +85,25 @@ def covariance(
     method: str, spec: Spec, columns: Columns, fit: Any, scheme: Any
 ) -> dict[str, Any] | None:
     """The options that give each refit suitable standard errors; None if statsmodels has none."""
-    kind, length = _cov_type(fit), getattr(scheme, "length", None)
+    own, length = own_covariance(fit), getattr(scheme, "length", None)
     if not spec.batched:
         return None if CLUSTER in columns or length else {}
     if CLUSTER in columns:
         return {"cov_type": "cluster"}
+    if length and own.get("cov_type") != "HAC":
+        return {"cov_type": "HAC", "cov_kwds": {"maxlags": math.ceil(length) - 1}}
+    return own or ({"cov_type": "HC1"} if method == "wild" else {})
+
+
+def own_covariance(fit: Any) -> dict[str, Any]:
+    """The fit's robust covariance, if it is of a kind that a resample can have too."""
+    kind = _cov_type(fit)
     if kind == "HAC":
         kept = {key: fit.cov_kwds[key] for key in ("maxlags", "weights_func", "use_correction")}
         return {"cov_type": kind, "cov_kwds": kept}
-    if length:
-        return {"cov_type": "HAC", "cov_kwds": {"maxlags": math.ceil(length) - 1}}
-    if kind.startswith("HC"):
-        return {"cov_type": kind}
-    return {"cov_type": "HC1"} if method == "wild" else {}
+    if kind.startswith("CLUSTER"):
+        return {"cov_type": "cluster"}
+    return {"cov_type": kind} if kind.startswith("HC") else {}
 
 
 def doubts(method: str, spec: Spec, columns: Columns, fit: Any, scheme: Any) -> list[Note]:

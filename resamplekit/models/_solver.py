@@ -14,13 +14,13 @@ from resamplekit._types import Array
 
 _RANK_TOLERANCE = 1e-12
 _LEAST_PIVOT, _LEAST_SHARED_PIVOT = 1e-12, 1e-6  # On a fit's own basis, and on the full data's.
-_TOLERANCE, _MOST_STEPS = 1e-8, 100
+_TOLERANCE, _MOST_STEPS, _MOST_DAMPED_STEPS = 1e-8, 30, 2000
 _CELLS = 2**15
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`family` is statsmodels', or None for least squares. `means` is its open range."""
+    """`family` is statsmodels', or None for least squares. `means` is its range."""
 
     x: Array
     y: Array
@@ -28,6 +28,7 @@ class Problem:
     offset: Array
     family: Any = None
     means: tuple[float, float] = (-np.inf, np.inf)
+    start: Array | None = None  # Where to begin, should the usual start give impossible means.
 
     def on(self, y: Array, counts: Array) -> "Problem":
         prior = self.prior * counts
@@ -40,7 +41,7 @@ class Solver:
 
     def __init__(self, problem: Problem) -> None:
         self.problem, p = problem, problem.x.shape[1]
-        self.full_rank, self.params = False, np.full(p, np.nan)
+        self.params = np.full(p, np.nan)
         if len(problem.y) >= p:
             with np.errstate(all="ignore"):
                 self._fit()
@@ -51,39 +52,64 @@ class Solver:
         size = max(1, _CELLS // y.shape[1])
         spans = [slice(start, start + size) for start in range(0, len(y), size)]
         with np.errstate(all="ignore"):
-            each = [
-                self._descend(y[s], counts[s] * self.problem.prior, _LEAST_SHARED_PIVOT)
-                for s in spans
-            ]
+            each = [self._descend(y[s], counts[s] * self.problem.prior) for s in spans]
         params = np.concatenate(each)
         for b in np.flatnonzero(np.isnan(params).any(axis=1)):  # A second opinion, from scratch.
             params[b] = Solver(self.problem.on(y[b], counts[b])).params
         return params
 
     def _fit(self) -> None:
-        x, y, prior, offset, family, _ = vars(self.problem).values()
+        x, y, prior, offset, family, _, start = vars(self.problem).values()
         eta = y if family is None else family.link(family.starting_mu(y))
         weights, scores = self._working(y, prior, eta)
         if (to_params := orthonormalizer(x * np.sqrt(weights)[:, np.newaxis])) is None:
             return
-        self.full_rank, self.to_params = True, to_params
+        self.to_params = to_params
         self.basis, self.unit = np.ascontiguousarray((x @ to_params).T), np.abs(eta).mean()
         self.params = to_params @ (self.basis @ (weights * (eta - offset) + scores))
-        self.eta = x @ self.params + offset
-        self.params = self._descend(y[np.newaxis], prior[np.newaxis], _LEAST_PIVOT)[0]
+        if (
+            start is not None
+            and np.isnan(self._working(y, prior, x @ self.params + offset)[1]).any()
+        ):
+            self.params = start
+        self.params = self._climb(self.params)
         self.eta = x @ self.params + offset
 
-    def _descend(self, y: Array, prior: Array, floor: float) -> Array:
-        """Fisher scoring from the current fit. Each row stops on its own; one that fails is NaN."""
+    def _climb(self, params: Array) -> Array:
+        """Fisher scoring that shortens any step which overshoots or gives impossible means."""
+        x, y, prior, offset, family, *_ = vars(self.problem).values()
+        eta = x @ params + offset
+        weights, scores = self._working(y, prior, eta)
+        for _ in range(_MOST_DAMPED_STEPS):
+            (step,), (move,) = self._steps(weights[np.newaxis], scores[np.newaxis], _LEAST_PIVOT)
+            if family is None or not self._is_large(move, eta):
+                return params + self.to_params @ step
+            rise, share = scores @ move, 1.0
+            while share > _TOLERANCE:
+                weights, scores = self._working(y, prior, eta + share * move)
+                if (slope := scores @ move) >= -rise / 2:
+                    break
+                share *= 0.5 if np.isnan(slope) else max(rise / (rise - slope), 0.1)
+            else:
+                break
+            params, eta = params + share * self.to_params @ step, eta + share * move
+        return np.full_like(params, np.nan)
+
+    def _is_large(self, moves: Array, eta: Array) -> Any:
+        """False for a failed step too."""
+        return (np.abs(moves) > _TOLERANCE * (self.unit + np.abs(eta))).any(axis=-1)
+
+    def _descend(self, y: Array, prior: Array) -> Array:
+        """Plain Fisher scoring from the full fit. Each row stops on its own; one that fails is NaN."""
         travel, active = np.zeros((len(y), len(self.params))), np.arange(len(y))
         eta = self.eta[np.newaxis]
         for _ in range(_MOST_STEPS):
-            steps, moves = self._steps(*self._working(y, prior, eta), floor)
+            steps, moves = self._steps(*self._working(y, prior, eta), _LEAST_SHARED_PIVOT)
             travel[active] += steps
             if self.problem.family is None:
                 break
             eta = eta + moves
-            going = (np.abs(moves) > _TOLERANCE * (self.unit + np.abs(eta))).any(axis=1)
+            going = self._is_large(moves, eta)
             if not going.all():
                 active, y, prior, eta = active[going], y[going], prior[going], eta[going]
             if not len(active):

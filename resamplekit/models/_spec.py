@@ -34,10 +34,11 @@ class Spec:
 
     kind: type
     names: tuple[str, ...]
+    start: Array
     family: Any = None  # None for least squares, RLM and QuantReg.
     settings: dict[str, Any] = field(default_factory=dict)  # For the model.
     options: dict[str, Any] = field(default_factory=dict)  # For its fit().
-    response: str | None = None  # Its name, if the fit had pandas data.
+    labels: tuple[Any, list[Any]] | None = None  # Of the response and columns, if from pandas.
     formula_data: Any = None  # The model's data object: patsy's design pickles only inside it.
 
     @property
@@ -57,7 +58,9 @@ class Spec:
             np.zeros(len(prior)) + columns.get("offset", 0) + np.log(columns.get("exposure", 1))
         )
         means = _MEANS.get(type(self.family).__name__, (0.0, np.inf))
-        return Problem(columns["exog"], columns["endog"], prior, offset, self.family, means)
+        return Problem(
+            columns["exog"], columns["endog"], prior, offset, self.family, means, self.start
+        )
 
     def refit(self, columns: Columns, *, named: bool = False, **covariance: Any) -> Any:
         """statsmodels' own results, or None if the fit lost rank, is separated or did not converge."""
@@ -79,11 +82,11 @@ class Spec:
         exog: Any = columns["exog"]
         if (trials := extras.pop("n_trials", None)) is not None:
             endog = np.column_stack([endog * trials, (1 - endog) * trials])
-        if named and self.response is not None:
+        if named and self.labels:
             import pandas as pd
 
-            exog = pd.DataFrame(exog, columns=list(self.names))
-            endog = pd.Series(endog, name=self.response) if trials is None else pd.DataFrame(endog)
+            exog = pd.DataFrame(exog, columns=self.labels[1])
+            endog = pd.Series(endog, name=self.labels[0]) if trials is None else pd.DataFrame(endog)
         model = self.kind(endog, exog, **extras, **self.settings)
         if named and self.formula_data:  # So that predict() takes a frame, as the fit's does.
             vars(model.data).update(
@@ -106,12 +109,12 @@ def read_fit(fit: Any) -> tuple[Spec, Columns]:
     spec = Spec(
         type(model),
         tuple(map(str, model.exog_names[: model.exog.shape[1]])),
+        np.array(fit.params, np.float64),
         _family(model),
-        {
-            key: copy.copy(getattr(model, key))
-            for key in {"GLM": ["family"], "RLM": ["M"]}.get(name, [])
-        },
-        response=None if data.row_labels is None else str(model.endog_names),
+        _settings(model),
+        labels=None
+        if data.row_labels is None
+        else (model.endog_names, list(getattr(fit.params, "index", data.xnames))),
         formula_data=data if hasattr(model, "formula") else None,
     )
     for options in _possible_options(fit):
@@ -139,6 +142,16 @@ def _checked_model(fit: Any) -> Any:
     return model
 
 
+def _settings(model: Any) -> dict[str, Any]:
+    name = type(model).__name__
+    if name in ("OLS", "WLS"):
+        return {"hasconst": bool(model.k_constant)}
+    return {
+        key: copy.copy(getattr(model, key))
+        for key in {"GLM": ["family"], "RLM": ["M"]}.get(name, [])
+    }
+
+
 def _family(model: Any) -> Any:
     from statsmodels.genmod import families
 
@@ -152,7 +165,7 @@ def _family(model: Any) -> Any:
 
 
 def _possible_options(fit: Any) -> list[dict[str, Any]]:
-    """The options of fit(). RLM does not record whether its scale was updated, so both are tried."""
+    """The options of fit(). Results do not record how their scale was found, so each way is tried."""
     name = type(fit.model).__name__
     if name == "QuantReg":
         return [{"q": fit.q, "max_iter": _MOST_ITERATIONS}]
@@ -162,8 +175,13 @@ def _possible_options(fit: Any) -> list[dict[str, Any]]:
             options |= {"scale_est": "mad", "start_scale": fit.scale}
         return [{**options, "maxiter": _MOST_ITERATIONS, "update_scale": u} for u in (True, False)]
     if name == "GLM":
-        return [{"scale": fit.model.scaletype}]
-    return [{} if name in ("OLS", "WLS") else {"disp": False}]
+        return [
+            {"scale": scale, "use_t": getattr(fit, "use_t", None)}
+            for scale in (None, "X2", "dev", float(fit.scale))
+        ]
+    return [
+        {"use_t": getattr(fit, "use_t", None)} | ({} if name in ("OLS", "WLS") else {"disp": False})
+    ]
 
 
 def _reproduces(spec: Spec, columns: Columns, fit: Any) -> bool:
@@ -177,6 +195,8 @@ def _reproduces(spec: Spec, columns: Columns, fit: Any) -> bool:
             "The model cannot be fitted to the full data: it is separated or does not converge, "
             "whatever the fit reports. Simplify it, or use rk.boot with a penalized fit."
         )
+    if spec.name == "GLM" and not np.isclose(results.scale, fit.scale, 1e-3, 0):
+        return False
     with recording():
         slack = _AGREEMENT * np.nan_to_num(results.bse) + 1e-9 * np.abs(results.params).max()
     return bool((np.abs(np.asarray(fit.params) - results.params) <= slack).all())
@@ -185,5 +205,6 @@ def _reproduces(spec: Spec, columns: Columns, fit: Any) -> bool:
 def _converged(results: Any) -> bool:
     if hasattr(results, "q"):
         last, before = results.history["params"][-1], results.history["params"][-2:][0]
-        return bool(np.abs(last - before).max() <= 1e-6)  # Its own tolerance; a cycle fails it.
+        # A cycle is harmless if it is far smaller than the standard errors.
+        return bool((np.abs(last - before) <= np.fmax(1e-6, 1e-3 * results.bse)).all())
     return bool(results.fit_history["iteration"] < _MOST_ITERATIONS and results.scale > 0)

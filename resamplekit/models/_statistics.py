@@ -24,6 +24,12 @@ class _OfRefit:
     def columns(self, data: Any) -> Columns:
         return data if self.fixed is None else {**self.fixed, "endog": data}
 
+    def refit(self, data: Any, covariance: dict[str, Any], named: bool = False) -> Any:
+        columns = self.columns(data)
+        if covariance.get("cov_type") == "cluster":
+            covariance = {**covariance, "cov_kwds": {"groups": columns[CLUSTER]}}
+        return self.spec.refit(columns, named=named, **covariance)
+
     def labelled(self, values: Any) -> dict[str, Any]:
         return dict(zip(self.spec.names, values, strict=True))
 
@@ -38,11 +44,8 @@ class StandardError(_OfRefit):
         return "each refit" + (f" ({kind}-robust)" if kind else "")
 
     def __call__(self, data: Any) -> Any:
-        columns, covariance = self.columns(data), dict(self.covariance)
-        if CLUSTER in columns:
-            covariance["cov_kwds"] = {"groups": columns[CLUSTER]}
         with np.errstate(all="ignore"):
-            results = self.spec.refit(columns, **covariance)
+            results = self.refit(data, self.covariance)
             return np.nan if results is None else self.labelled(results.bse)
 
 
@@ -51,13 +54,14 @@ class Derived(_OfRefit):
     """A user's function of statsmodels' results."""
 
     function: Callable[[Any], Any]
+    covariance: dict[str, Any]
 
     @property
     def __name__(self) -> str:
         return getattr(self.function, "__name__", "")
 
     def __call__(self, data: Any) -> Any:
-        results = self.spec.refit(self.columns(data), named=True)
+        results = self.refit(data, self.covariance, named=True)
         return np.nan if results is None else self.function(results)
 
 

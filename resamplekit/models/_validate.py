@@ -8,14 +8,11 @@ from typing import Any, Literal
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data.dataset import as_dataset
+from resamplekit.data.dataset import Dataset, as_dataset
 from resamplekit.engine.boot import boot
-from resamplekit.engine.setup import make_form
-from resamplekit.errors import check_count, one_warning
+from resamplekit.errors import check_count, held_warnings
 from resamplekit.models._validation import Validation, summarize
 from resamplekit.schemes._design import make_design
-from resamplekit.schemes._plan import Plan, make_plan
-from resamplekit.statistic._call import Call
 from resamplekit.statistic._evaluator import name_of
 from resamplekit.statistic._outputs import Layout, read_output, read_values
 
@@ -26,19 +23,18 @@ class _Scores:
 
     fit: Callable[[Any], Any]
     score: Callable[[Any, Any], Any]
-    call: Call
-    plan: Plan
+    data: Dataset
     apparent: Array
     layout: Layout
     tolerant: bool
 
     def __call__(self, rows: Array) -> Array:
-        data, missing = self.call.data, np.full_like(self.apparent, np.nan)
+        data, missing = self.data, np.full_like(self.apparent, np.nan)
         if np.array_equal(rows, np.arange(data.n)):
             return np.array([self.apparent, self.apparent, missing])
         # Each call gets its own copy, since fitting may change the data.
-        model = self.fit(data.pack(self.call.one(self.plan, rows, "rows")[0]))
-        own = self._score(model, self.call.one(self.plan, rows, "rows")[0])
+        model = self.fit(data.pack(data.take(rows)))
+        own = self._score(model, data.take(rows))
         left_out = np.flatnonzero(np.bincount(rows, minlength=data.n) == 0)
         try:
             unseen = self._score(model, data.take(left_out)) if len(left_out) else missing
@@ -49,7 +45,7 @@ class _Scores:
         return np.array([own, self._score(model, data.whole()), unseen])
 
     def _score(self, model: Any, arguments: tuple[Any, ...]) -> Array:
-        values = self.layout.align(self.score(model, self.call.data.pack(arguments)))[0]
+        values = self.layout.align(self.score(model, self.data.pack(arguments)))[0]
         return np.broadcast_to(values, self.apparent.shape)
 
 
@@ -87,7 +83,8 @@ def validate(
         The score if predictors and outcome were unrelated, such as 0.5 for an AUC, or a function
         of ``(model, data)`` that gives it. It adds the .632+ estimate.
     rng, strata, clusters, paired, on_error, n_jobs, progress, checkpoint
-        As in `resamplekit.boot`. Clusters are drawn, and left out, whole.
+        As in `resamplekit.boot`. Clusters are drawn, and left out, whole. Copies keep their
+        cluster's id, so a model may use it, and grouped cross-validation keeps them together.
 
     Returns
     -------
@@ -121,10 +118,9 @@ def validate(
     stem, chance = name_of(score, "score"), None
     if no_information is not None:
         chance = read_values(no_information, layout.names(stem), "no_information")
-    call, plan = Call(dataset, make_form(None, clusters)), make_plan(design, None, 0, R)
-    scores = _Scores(fit, score, call, plan, apparent, layout, on_error == "nan")
+    scores = _Scores(fit, score, dataset, apparent, layout, on_error == "nan")
     options: dict[str, Any] = {"strata": design.strata, "clusters": design.clusters, "rng": rng}
     options |= {"on_error": on_error, "n_jobs": n_jobs, "progress": progress}
-    with one_warning():
+    with held_warnings():  # Doubts about the design concern intervals, and there are none here.
         result = boot(scores, np.arange(dataset.n), R, checkpoint=checkpoint, **options)
-        return summarize(result, layout, stem, chance)
+    return summarize(result, layout, stem, chance)

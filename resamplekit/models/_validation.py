@@ -1,6 +1,6 @@
 """The estimates of performance that follow from refitting on resamples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -115,7 +115,7 @@ def summarize(result: BootResult, layout: Layout, stem: str, chance: Array | Non
         point632 = 0.368 * apparent + 0.632 * out_of_bag
     plus = None if chance is None else point632 + _overfitting(apparent, out_of_bag, chance)
     names = layout.names(stem)
-    notes = [*origin_of(result).notes, *_losses(names, gaps, "optimism")]
+    notes = [*replace(origin_of(result), fixed_notes=()).notes, *_losses(names, gaps, "optimism")]
     notes += [*_losses(names, left_out, "out-of-bag score"), _NO_INTERVAL]
     warn(notes)
     estimates = apparent, optimism, apparent - optimism, out_of_bag, point632, plus, error

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from resamplekit.ci._display import label
+from resamplekit.ci._formulas import wilson
 from resamplekit.plot import _style
 from resamplekit.study.coverage_study import CoverageStudy
 from resamplekit.text.numbers import percent
@@ -66,11 +67,9 @@ def coverage(study: CoverageStudy, *, name: str | None = None, ax: Any = None) -
 
 def _draw(axes: Any, frame: Any, rows: Any, trials: int, j: int) -> Any:
     look = {**_style.look(j, marker=True), "linestyle": "none", "markersize": 4}
-    k = 1.96**2 / trials
     for sign, share in ((-100, frame["miss_low"].to_numpy()), (100, frame["miss_high"].to_numpy())):
-        centre = (share + k / 2) / (1 + k)
-        half = np.sqrt(k * share * (1 - share) + k * k / 4) / (1 + k)
-        axes.hlines(rows, sign * (centre - half), sign * (centre + half), look["color"], lw=1)
+        low, high = wilson(share, trials, 0.025)
+        axes.hlines(rows, sign * low, sign * high, look["color"], lw=1)
         (points,) = axes.plot(sign * share, rows, **look)
     for row, failed in zip(rows, frame["failed"], strict=True):
         if failed >= 0.005:

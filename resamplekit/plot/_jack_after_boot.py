@@ -21,7 +21,7 @@ _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MOST_SHOWN, _NAMED = 200, 3
 
 
-def jack_after_boot(result: BootResult, *, name: str | None = None, ax: Any = None) -> "Figure":
+def jack_after_boot(result: BootResult, *, ax: Any = None) -> "Figure":
     """Quantiles of the replicates whose resample lacks a unit, against that unit's influence.
 
     Each set of replicates is centred on its own mean. Dashed lines are the quantiles of all
@@ -32,9 +32,7 @@ def jack_after_boot(result: BootResult, *, name: str | None = None, ax: Any = No
     Parameters
     ----------
     result : BootResult
-        From ordinary resampling.
-    name : str, optional
-        The output to show, if there are several.
+        One output of ordinary resampling, such as ``result["name"]``.
     ax : matplotlib.axes.Axes, optional
 
     Returns
@@ -56,9 +54,10 @@ def jack_after_boot(result: BootResult, *, name: str | None = None, ax: Any = No
     """
     plan = origin_of(result).need_plan("Jackknife-after-bootstrap")
     need_rows(plan, "Jackknife-after-bootstrap")
-    result = result if name is None else result[name]
     if len(result.names) > 1:
-        raise ValueError(f"Choose an output with name=, from {result.names}.")
+        raise ValueError(
+            f"This plot shows one output. Pick one, as in result[{result.names[0]!r}]."
+        )
     unit_of_row, strata = jackknife_units(plan)
     values = np.nan_to_num(Influence(influence(result).reshape(-1, 1), strata).divided()[:, 0])
     values /= (norm(values) or 1) / np.sqrt(len(values))

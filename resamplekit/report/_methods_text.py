@@ -66,11 +66,13 @@ def methods_text(interval: Interval | IntervalTable) -> str:
     intervals = [interval] if isinstance(interval, Interval) else list(interval)
     resampled = [each for each in intervals if _source(each) not in ("abc", "delong")]
     context = (resampled or intervals)[0]._context
-    methods = _listed(
-        map(_method, intervals), ";" if any(i._context.details for i in intervals) else ","
-    )
+    phrases = [_method(each, bool(resampled)) for each in intervals]
+    methods = _listed(phrases, ";" if any(", " in phrase for phrase in phrases) else ",")
+    data = _data(context, bool(resampled))
+    if resampled and len(set(phrases)) > 1:
+        data = data.replace(", from", ". The analysis used", 1)
     sentences = [
-        f"{_subject(intervals)} computed by {methods}{_data(context, bool(resampled))}.",
+        f"{_subject(intervals)} computed by {methods}{data}.",
         *_dropped(resampled),
         f"We used resamplekit {context.version}{_settings(resampled)}.",
     ]
@@ -87,15 +89,23 @@ def _subject(intervals: Sequence[Interval]) -> str:
     kind = "credible" if context.plan and context.plan.scheme.posterior else "confidence"
     sides = "two-sided" if context.alternative == "two-sided" else "one-sided"
     noun = {"less": f"upper {kind} limit", "greater": f"lower {kind} limit"}
+    if all(_source(each) == "band" for each in intervals):
+        levels += " simultaneous"
     phrase = f"{sides} {levels} {noun.get(context.alternative, f'{kind} interval')}"
     if len(intervals) == len(intervals[0].names) == 1:
         return f"The {phrase} was"
     return f"{phrase[0].upper()}{phrase[1:]}s were"
 
 
-def _method(interval: Interval) -> str:
+def _method(interval: Interval, among_resampled: bool) -> str:
     name = _METHODS.get(_source(interval), f'the user-defined method "{interval.method}"')
-    return ", ".join([name, *interval._context.details])
+    details = [each for each in dict.fromkeys(interval._context.details) if each]
+    if len(set(interval._context.details)) > 1:
+        choices = " or ".join(details) if len(details) > 1 else f"{details[0]} or not"
+        details = [f"{choices} according to the output"]
+    if among_resampled and _source(interval) == "abc":
+        details = ["which uses no replicates"]
+    return ", ".join([name, *details])
 
 
 def _data(context: Context, resampled: bool) -> str:

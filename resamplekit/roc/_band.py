@@ -8,8 +8,8 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.ci import _diagnostics
 from resamplekit.ci._band import envelope
-from resamplekit.ci._column import ppf
 from resamplekit.ci._first_order import percentile
+from resamplekit.ci._formulas import wilson
 from resamplekit.ci._recipe import Request, build_quietly
 from resamplekit.errors import Note, warn
 from resamplekit.result.boot_result import BootResult, origin_of
@@ -108,9 +108,8 @@ def _widened(
     fpr: Array, tpr: Array, low: Array, high: Array, tail: float, positives: float, negatives: float
 ) -> tuple[Array, Array]:
     # Wilson's limits allow for the positives' own noise, even where the estimate is 0 or 1.
-    k = ppf(tail) ** 2 / positives
-    centre, half = (tpr + k / 2) / (1 + k), np.sqrt(k * tpr * (1 - tpr) + k * k / 4) / (1 + k)
-    low, high = np.minimum(low, centre - half), np.maximum(high, centre + half)
+    least, most = wilson(tpr, positives, tail)
+    low, high = np.minimum(low, least), np.maximum(high, most)
     # The true threshold for an FPR may lie beyond every negative that was seen.
     low[(1 - fpr) ** negatives > tail] = 0
     high[fpr**negatives > tail] = 1

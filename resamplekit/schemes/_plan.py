@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.errors import Note
 from resamplekit.schemes._design import Design
 from resamplekit.schemes._ordinary import Ordinary
 from resamplekit.schemes._r_stream import ROrdinary, RSeed
@@ -42,6 +43,13 @@ class Plan:
         """Fixed changes to the data. All get one generator, so that noise cancels between them."""
         return replace(self, scheme=scheme, step=step, shared_rng=True)
 
+    def check(self) -> list[Note]:
+        """The scheme's doubts about the design. A user's scheme also has its first draws checked."""
+        notes = self.scheme.check(self.design)
+        if not type(self.scheme).__module__.startswith("resamplekit."):
+            _check_draws(self.scheme, self.draw(range(2)), self.design.n)
+        return notes
+
     def locate(self, r: int) -> str:
         return f"{self.step} {r} (seed {self.seed})"
 
@@ -60,6 +68,22 @@ class Plan:
         if strata > max(len(design.sizes), 1):
             text += f", within {strata:,} strata"
         return text
+
+
+def _check_draws(scheme: Scheme, draws: Any, n: int) -> None:
+    def is_sound(draw: Array) -> bool:
+        if scheme.yields == "weights":
+            return draw.shape == (n,)
+        return draw.ndim == 1 and draw.dtype.kind in "iu" and bool(((draw >= 0) & (draw < n)).all())
+
+    if len(draws) != 2 or (
+        scheme.yields != "data" and not all(is_sound(np.asarray(d)) for d in draws)
+    ):
+        wanted = {"rows": f"integers from 0 to {n - 1}", "weights": f"{n} weights"}
+        raise ValueError(
+            f"{type(scheme).__name__}.draw must return one draw for each replicate in the range: "
+            f"{wanted.get(scheme.yields, 'a value for realize')}."
+        )
 
 
 def make_plan(design: Design, scheme: Scheme | None, seed: Seed, R: int) -> Plan:

@@ -30,7 +30,7 @@ class CoverageStudy(Printable):
     R, seed : int
         ``rng=seed`` repeats the study.
     notes : tuple of str
-        Each kind of warning, with the number of trials that gave it. ``#`` stands for a number.
+        Each kind of warning, with the number of trials that gave it.
 
     Examples
     --------
@@ -131,13 +131,15 @@ def make_study(
     methods = tuple(method.name for method in trials.methods)
     axes = {"n": trials.sizes, "method": methods, "name": trials.names}
     shape = len(trials.sizes), trials.count, len(methods), len(trials.names), 3
+    never = np.isnan(values.reshape(shape)[..., 2]).all(axis=(0, 1, 2))
+    unseen = [f"No trial gave an estimate of {trials.names[j]!r}." for j in np.flatnonzero(never)]
     seeds = np.array([[trials.seed(n, t) for t in range(trials.count)] for n in trials.sizes])
     return CoverageStudy(
         float(trials.request.level),
         trials.request.alternative,
         trials.R,
         seed,
-        _summary(flags, methods),
+        (*unseen, *_summary(trials, flags)),
         {**axes, "trial": tuple(range(trials.count))},
         values.reshape(shape).transpose(4, 0, 2, 3, 1),
         truth,
@@ -145,20 +147,23 @@ def make_study(
     )
 
 
-def _summary(flags: Mapping[Note, Array], methods: tuple[str, ...]) -> tuple[str, ...]:
-    """Each doubt once, commonest first, with the methods that it concerns unless those are all."""
-    by_text: dict[str, dict[str, Array]] = defaultdict(dict)
-    for note, mask in flags.items():
-        method, text = note.text.split("\0", 1)
-        by_text[text][method] = mask
+def _summary(trials: Trials, flags: Mapping[Note, Array]) -> list[str]:
+    """Each kind of doubt once, commonest first, with its methods unless those are all."""
+    kinds: dict[str, dict[str, Note]] = defaultdict(dict)
+    for flag in sorted(flags, key=lambda flag: flag.text):
+        method, masked = flag.text.split("\0", 1)
+        kinds[masked][method] = flag
     lines = []
-    for text, masks in by_text.items():
-        concerned = np.any(list(masks.values()), axis=0)
-        some = [label(method) for method in methods if method in masks]
-        heading = f" ({', '.join(some)})" if 0 < len(some) < len(methods) else ""
+    for masked, by_method in kinds.items():
+        concerned = np.any([flags[flag] for flag in by_method.values()], axis=0)
+        first = int(concerned.argmax())
+        text = trials.example(next(f for f in by_method.values() if flags[f][first]), first)
+        some = [label(method.name) for method in trials.methods if method.name in by_method]
+        heading = f" ({', '.join(some)})" if 0 < len(some) < len(trials.methods) else ""
         count = int(concerned.sum())
+        heading += ", for example" * (count > 1 and text != masked)
         lines.append((-count, f"In {count:,} of {len(concerned):,} trials{heading}: {text}"))
-    return tuple(line for _, line in sorted(lines))
+    return [line for _, line in sorted(lines)]
 
 
 def _frame(axes: Mapping[str, tuple[Any, ...]], columns: Mapping[str, Array]) -> "pd.DataFrame":

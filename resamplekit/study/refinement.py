@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit.ci import _display
+from resamplekit.ci._diagnostics import NEEDS_MORE
 from resamplekit.ci._interval import Interval, notes_of
 from resamplekit.ci._table import one_interval
 from resamplekit.engine.extension import extend
@@ -60,10 +61,10 @@ def refine(
         with held_warnings():
             interval = one_interval(result, method, level, **options)
             excess = _excess(interval, tol)
-            # With too few replicates to reach the tails, the errors themselves are understated.
-            growth = max(excess**2 * 1.1, 2 / (1 - level) / (result.R + 1))
-            if (excess <= 1 and (result.R + 1) * (1 - level) >= 2 - 1e-9) or max_R <= result.R:
+            short = any(NEEDS_MORE in note for note in interval.notes)
+            if (excess <= 1 and not short) or max_R <= result.R:
                 break
+            growth = max(1.1 * excess**2, 3 * short)
             wanted = math.ceil((result.R + 1) * min(max(growth, _LEAST_GROWTH), _MOST_GROWTH))
             result = extend(result, min(wanted, max_R) - result.R)
     text = (

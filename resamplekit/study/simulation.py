@@ -20,7 +20,7 @@ from resamplekit.result.boot_result import BootResult
 from resamplekit.schemes import Stream
 from resamplekit.schemes._plan import as_seed
 from resamplekit.statistic._evaluator import Statistics
-from resamplekit.statistic._outputs import read_output, read_values
+from resamplekit.statistic._outputs import read_values
 from resamplekit.study.coverage_study import CoverageStudy, make_study
 from resamplekit.study.trials import Outcome, Trials
 
@@ -93,8 +93,10 @@ def coverage(
     for_boot = {key: options.pop(key) for key in _FOR_BOOT & options.keys()}
     stream, request = Stream.from_seed(seed), Request(level, alternative)
     plan = Trials(statistic, simulate, sizes, count, stream, check_count(R, "R"), for_boot, request)
+    if callable(truth):
+        raise TypeError("truth must be a number, or one for each output, not a function.")
     plan = _piloted(plan, methods, options)
-    labels = read_output(truth)[1].labels
+    labels = tuple(map(str, truth.keys())) if hasattr(truth, "keys") else None
     plan = replace(plan, names=labels if labels and set(plan.names) <= set(labels) else plan.names)
     true_values = read_values(truth, plan.names, "truth")
     width = 3 * len(plan.methods) * len(plan.names)
@@ -108,6 +110,8 @@ def coverage(
 def _piloted(plan: Trials, methods: Methods, options: Mapping[str, Any]) -> Trials:
     """Run trials until one works. If none of the first does, the arguments must be at fault."""
     chosen: list[Method] = [] if methods is None else resolve(methods, options)
+    for method in chosen:
+        method.check_sides(plan.request.alternative)
 
     def choose(result: BootResult) -> list[Method]:
         chosen[:] = chosen or resolve(default_methods(result, False)[0], options)

@@ -58,6 +58,7 @@ class Trials:
     methods: list[Method] = field(default_factory=list)
     names: tuple[str, ...] = ()
     done: tuple[Outcome, ...] = ()  # The first steps, which ran to check the arguments.
+    examples: dict[Note, tuple[int, str]] = field(default_factory=dict)
 
     def seed(self, n: int, trial: int) -> int:
         return self.stream.child(f"resamples/{n}/{trial}").key >> 11
@@ -113,7 +114,16 @@ class Trials:
             for method, text in outcome.doubts:  # Numbers are masked, so that like doubts add up.
                 note = Note(f"{method}\0{_NUMBER.sub('#', text)}")
                 flags.setdefault(note, np.zeros(len(steps), bool))[j] = True
+                self.examples.setdefault(note, (steps[j], text))
         return Block(np.reshape(list(map(self._row, outcomes)), (len(steps), -1)), flags)
+
+    def example(self, flag: Note, step: int) -> str:
+        """A doubt with its numbers. The step is run again if it was a worker that met it."""
+        masked = flag.text.split("\0", 1)[1]
+        if "#" in masked and self.examples.get(flag, (None,))[0] != step:
+            self.examples.pop(flag, None)
+            self(range(step, step + 1))
+        return self.examples.get(flag, (step, masked))[1]
 
     def _row(self, outcome: Outcome) -> list[Any]:
         """Outputs are matched by name, since a simulated sample may lack a group."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from resamplekit.text.table import Table
 
+_LEADING, _MOST_ABREAST = 2, 4  # Columns: the name and the estimate, and then intervals.
 _LONGEST_NAME = 24  # In LaTeX, longer ones wrap.
 _LATEX = str.maketrans(
     {
@@ -61,16 +62,21 @@ def to_latex(table: "Table", label: str | None) -> str:
     columns = _sides(table, "l", "r")
     if max(len(row[0]) for row in table.rows) > _LONGEST_NAME:
         columns[0], body = "p{9em}", [[rf"\raggedright {name}", *rest] for name, *rest in body]
-    # The box centres a table that is wider than the text.
-    size = r"\small" if len(header) < 6 else r"\footnotesize"
-    lines += [rf"\smallskip{size}\setlength{{\tabcolsep}}{{4pt}}\makebox[\linewidth]{{%"]
-    lines += [rf"\begin{{tabular}}{{{''.join(columns)}}}", r"\toprule"]
-    lines += [" & ".join(header) + r" \\", r"\midrule", *(" & ".join(row) + r" \\" for row in body)]
-    lines += [r"\bottomrule", r"\end{tabular}}"]
+    lines += [(r"\small" if len(header) < 6 else r"\footnotesize") + r"\setlength{\tabcolsep}{4pt}"]
+    for start in range(_LEADING, len(header), _MOST_ABREAST):  # More would run off the page.
+        shown = [*range(_LEADING), *range(len(header))[start : start + _MOST_ABREAST]]
+        lines += _tabular(*([row[j] for j in shown] for row in (columns, header, *body)))
     if notes:
         lines += [r"\par\smallskip", r"\begin{minipage}{\linewidth}\footnotesize\raggedright"]
         lines += [*(note + r"\par" for note in notes), r"\end{minipage}"]
     return "\n".join([*lines, r"\end{table}", ""])
+
+
+def _tabular(columns: list[str], *rows: list[str]) -> list[str]:
+    """The box centres a table that is a little wider than the text."""
+    header, *body = (" & ".join(row) + r" \\" for row in rows)
+    opening = [r"\par\smallskip\makebox[\linewidth]{%", rf"\begin{{tabular}}{{{''.join(columns)}}}"]
+    return [*opening, r"\toprule", header, r"\midrule", *body, r"\bottomrule", r"\end{tabular}}"]
 
 
 def _marked(

@@ -47,3 +47,17 @@ def test_a_kink_is_found_and_constant_data_are_noted():
 def test_large_data_are_refused_at_once():
     with pytest.raises(ValueError, match="20,000"):
         rk.ci.abc(rk.boot(np.mean, lognormal(30_000), 9))
+
+
+def test_a_large_offset_is_survived_or_warned_of():
+    z = np.random.default_rng(0).normal(size=500)
+    base, moved, lost = (rk.ci.abc(rk.boot(np.mean, z + shift, 1)) for shift in (0, 1e9, 1e12))
+    close(np.array(moved) - 1e9, base, 1e-4)
+    assert not moved.notes
+    assert noted(lost, "rounding")
+
+
+def test_a_quantile_does_not_spoil_the_other_outputs():
+    both = rk.ci.abc(rk.boot({"mean": np.mean, "median": np.median}, lognormal(30), 1))
+    close(both["mean"], rk.ci.abc(rk.boot(np.mean, lognormal(30), 1)))
+    assert noted(both["median"], "not smooth")

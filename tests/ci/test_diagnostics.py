@@ -47,3 +47,13 @@ def test_the_monte_carlo_error_is_the_spread_over_seeds(method):
     ]
     claimed = np.mean([interval.mc_error for interval in intervals], axis=0)
     np.testing.assert_allclose(claimed, np.std(intervals, axis=0, ddof=1), rtol=0.25)
+
+
+@pytest.mark.parametrize(("method", "R"), [("bca", 999), ("percentile", 199), ("percentile", 599)])
+def test_it_holds_at_the_outermost_replicates_too(method, R):
+    x = np.random.default_rng(0).exponential(size=24)
+    intervals = [
+        getattr(rk.ci, method)(rk.boot(np.mean, x, R, rng=seed), 0.99) for seed in range(300)
+    ]
+    claimed = np.mean([interval.mc_error for interval in intervals], axis=0)
+    np.testing.assert_allclose(claimed, np.std(intervals, axis=0, ddof=1), rtol=0.25)

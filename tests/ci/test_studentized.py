@@ -143,3 +143,10 @@ def test_roc_statistics_take_every_method(asah, method):
     results = [roc.auc, roc.partial_auc(0.2), roc.at_threshold(0.22)]
     for result in results + [roc.tpr_at(0.2), roc.best_threshold()] * (method != "abc"):
         assert result.t0 in getattr(rk.ci, method)(result)
+
+
+def test_a_statistic_may_bring_its_own_standard_error():
+    statistic = plain(np.median)
+    statistic.standard_error = np.std
+    result = rk.boot(statistic, lognormal(30), 99, rng=1)
+    close(rk.ci.studentized(result), rk.ci.studentized(result, se=np.std))

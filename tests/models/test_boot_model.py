@@ -240,3 +240,62 @@ def test_what_does_not_suit_is_refused(make, options, message):
     fit = make()
     with pytest.raises((TypeError, ValueError), match=message):
         boot_model(fit, 9, **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"cov_type": "HC3"}, {"cov_type": "cluster", "cov_kwds": {"groups": D.c}}, {"use_t": False}],
+)
+def test_a_statistic_of_the_full_data_sees_the_fits_own_results(options):
+    fit = sm.OLS(D.y, pd.DataFrame(D[["x", "w"]].to_numpy()), hasconst=True).fit(**options)
+    statistic = lambda r: [r.params[0], r.bse[1], r.pvalues[1], r.rsquared]
+    close(boot_model(fit, 2, statistic=statistic).t0, statistic(fit))
+
+
+def test_a_later_fit_of_the_same_model_does_not_change_the_scale():
+    model = smf.glm("count ~ x", D, family=F.Poisson())
+    for fit in [model.fit(scale=scale) for scale in ("dev", None, 2.0, "X2")]:
+        close(boot_model(fit, 2, statistic=lambda r: r.scale).t0, fit.scale, 1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:The inplace keyword")
+def test_labels_in_another_order_are_refused_and_a_name_is_matched_by_index():
+    d = D.sort_values("x")
+    fit = smf.ols("y ~ x", d).fit()
+    with pytest.raises(ValueError, match="another order"):
+        boot_model(fit, 9, clusters=D.c)
+    expected = boot_model(fit, 9, rng=1, clusters=d.c).t
+    d.sort_values("y", inplace=True)
+    close(boot_model(fit, 9, rng=1, clusters="c").t, expected)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_refits_reach_optima_that_plain_scoring_misses():
+    rng = np.random.default_rng(1)
+    x = sm.add_constant(rng.normal(size=(40, 3)))
+    y = rng.gamma(0.3, np.exp(x[:, 1]))
+    family = F.Gamma(LINKS.Log())
+    result = boot_model(sm.GLM(y, x, family).fit(method="newton"), 60, rng=1)
+    for i, t in zip(result.indices(), result.t, strict=True):
+        close(x[i].T @ (y[i] / np.exp(x[i] @ t) - 1), 0, 1e-4)
+    inverse = smf.glm("foodexp ~ income", ENGEL, family=F.Gamma()).fit(
+        start_params=[0.0022, -3.8e-7]
+    )
+    np.testing.assert_allclose(boot_model(inverse, 2).t0, inverse.params, rtol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_quantile_refits_do_not_depend_on_the_units():
+    unit = 1e3
+    base, scaled = (
+        boot_model(smf.quantreg(f"I(foodexp * {u}) ~ income", ENGEL).fit(), 6, rng=1)
+        for u in (1, unit)
+    )
+    assert (np.abs(scaled.t / unit - base.t) < 0.02 * base.se).all()
+
+
+def test_cluster_fixed_effects_are_sent_to_the_wild_bootstrap():
+    fit = smf.ols("invest ~ value + firm", GRUNFELD).fit()
+    with pytest.raises(ValueError, match='method="wild"'):
+        boot_model(fit, clusters="firm")
+    assert boot_model(fit, 20, "wild", clusters="firm").n_failed == 0

@@ -31,7 +31,7 @@ def test_every_estimate_by_hand_with_clusters():
     frame = pd.DataFrame({"y": rng.normal(size=60), "id": np.arange(60) % 25})
     fit, loss = lambda d: d.groupby("id").y.mean().mean(), lambda m, d: ((d.y - m) ** 2).mean()
     found = validate(fit, loss, frame, 50, rng=1, clusters="id", no_information=3)
-    pairs = list(rk.resamples(frame, 50, rng=1, clusters="id"))
+    pairs = list(rk.resamples(frame, 50, rng=1, clusters=frame["id"]))
     apparent = loss(fit(frame), frame)
     optimism = np.mean([loss(fit(d), d) - loss(fit(d), frame) for d, _ in pairs])
     unseen = np.mean([loss(fit(d), rest) for d, rest in pairs])

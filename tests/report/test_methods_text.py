@@ -62,3 +62,15 @@ def test_a_table_names_each_method_by_what_it_is():
     )
     with pytest.raises(TypeError, match="Pass an interval"):
         methods_text(rk.boot(np.mean, X, 9))
+
+
+def test_it_is_true_of_picked_outputs_mixed_tables_and_foreign_intervals():
+    result = rk.boot({"sd": np.std, "median": np.median}, X, 99, rng=1)
+    interval = rk.ci.basic(result, transform="auto")
+    says(interval, "log scale or not according to the output")
+    assert "log" not in methods_text(interval["median"])
+    says(rk.ci.band(result), "95% simultaneous confidence")
+    foreign = lambda r, level: rk.ci.percentile(rk.boot(np.std, X, 55), level)
+    table = rk.boot_ci(result["sd"], {"mine": foreign, "abc": "abc", "bca": "bca"}, convention="r")
+    says(table, 'user-defined method "mine"', "which uses no replicates", "99 replicates")
+    assert 'convention "r"' in table.to_markdown()

@@ -29,3 +29,8 @@ def test_it_stops_at_max_r_with_one_warning():
 def test_a_tolerance_of_zero_is_refused():
     with pytest.raises(ValueError, match="above 0"):
         rk.refine(START, 0)
+
+
+def test_it_goes_on_until_the_adjusted_tails_are_in_reach():
+    assert noted(rk.ci.bca(START, 0.99), "most extreme")
+    assert not noted(rk.ci.bca(rk.refine(START, 100, level=0.99), 0.99), "most extreme")

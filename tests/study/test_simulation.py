@@ -94,7 +94,13 @@ def test_warnings_are_summed_up():
     with pytest.warns(rk.ResampleWarning) as caught:
         study = rk.coverage(rk.metrics.roc_auc, simulate, 0.5, 12, R=99, trials=30, rng=1)
     assert len(caught) == 1
-    assert study.notes[0] == "In 30 of 30 trials: RuntimeWarning: odd value #"
+    assert study.notes[0].startswith(
+        "In 30 of 30 trials, for example: RuntimeWarning: odd value 0."
+    )
+    assert (
+        rk.coverage(rk.metrics.roc_auc, simulate, 0.5, 12, R=99, trials=30, rng=1, n_jobs=2).notes
+        == study.notes
+    )
     assert 0 < study.to_frame()["failed"][0] < 1
 
 
@@ -108,6 +114,7 @@ def test_warnings_are_summed_up():
         ({"methods": "basic", "transform": "sqrt"}, "transform must be"),
         ({"simulate": lambda n, rng: (normal(n, rng),) * 2}, "paired="),
         ({"strta": 1}, "strta"),
+        ({"methods": {"mine": student}, "alternative": "less"}, "two-sided"),
     ],
 )
 def test_bad_arguments_raise(change, message):

@@ -73,3 +73,8 @@ def test_every_kind_of_result_has_html(asah):
         assert "&lt;i&gt;" in named._repr_html_()
         assert name not in named._repr_html_()
     assert all("<table>" in each._repr_html_() for each in (roc, roc.curve, roc.band()))
+
+
+def test_many_columns_continue_in_a_panel_below():
+    latex = table_of(["mean"], level=[0.8, 0.9, 0.95]).to_latex()
+    assert re.findall(r"begin\{tabular\}\{(\w+)", latex) == ["lrrrrr", "lrrr"]
