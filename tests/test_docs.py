@@ -1,4 +1,6 @@
 import re
+import runpy
+import shutil
 
 import pytest
 
@@ -21,3 +23,11 @@ def test_every_code_block_runs(page, monkeypatch, tmp_path):
     for block in BLOCK.finditer(text):
         lines_before = "\n" * text.count("\n", 0, block.start(1))
         exec(compile(lines_before + block[1], page, "exec"), names)
+
+
+@pytest.mark.usefixtures("figures")
+@pytest.mark.parametrize("script", sorted(p.name for p in ROOT.glob("docs/examples/*.py")))
+def test_every_example_runs(script, monkeypatch, tmp_path, capsys):
+    monkeypatch.chdir(shutil.copytree(ROOT / "docs", tmp_path / "docs"))
+    runpy.run_path(f"examples/{script}", run_name="__main__")
+    assert "0.73" in capsys.readouterr().out

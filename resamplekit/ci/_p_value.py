@@ -57,7 +57,7 @@ def p_value(
 
     References
     ----------
-    Hall (1992). The Bootstrap and Edgeworth Expansion, section 3.12.
+    Hall (1992). The Bootstrap and Edgeworth Expansion.
 
     Examples
     --------

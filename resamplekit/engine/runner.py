@@ -23,6 +23,10 @@ def evaluation(label: str, evaluator: Evaluator, plan: Plan, count: int) -> Task
 
 def run(task: Task, settings: Settings) -> Block:
     _keep_freed_memory()
+    plain = settings.n_jobs in (None, 1) and not settings.progress and not settings.checkpoint
+    if plain and task.compiled and 0 < task.count <= task.batch:  # Over too soon to need accounts.
+        block = task.compute(range(task.count))
+        return Block(block.values.copy(), block.flags)  # A kernel may reuse its array.
     ledger = Ledger(task)
     with ExitStack() as stack:
         if settings.checkpoint is not None:

@@ -75,6 +75,7 @@ def boot_model(
     References
     ----------
     Davison and Hinkley (1997). Bootstrap Methods and their Application, chapters 6 and 7.
+    Liu (1988). Bootstrap procedures under some non-i.i.d. models. Ann. Statist. 16.
     Webb (2023). Reworking wild bootstrap-based inference for clustered errors. Canad. J. Econ. 56.
 
     Examples

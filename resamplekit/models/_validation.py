@@ -127,7 +127,7 @@ def summarize(result: BootResult, layout: Layout, stem: str, chance: Array | Non
 
 
 def _overfitting(apparent: Array, out_of_bag: Array, chance: Array) -> Array:
-    """What .632+ adds to .632 (Efron and Tibshirani 1997, equation 32), for a score or a loss."""
+    """What .632+ adds to .632 (Efron and Tibshirani 1997), for a score or a loss."""
     with np.errstate(all="ignore"):
         rate = np.where(chance == apparent, 0, (out_of_bag - apparent) / (chance - apparent))
         rate = rate.clip(0, 1)

@@ -145,6 +145,8 @@ def count_one_stratum(key: U64, start: int, pairs: Array, draws: Array, out: Arr
     for b in range(out.shape[0]):
         replicate_key = state = word(key, U64(start + b))
         here = ready = U64(0)
+        for j in range(size):  # Clearing the row here also brings it into the cache.
+            out[b, j] = 0
         for first in range(0, n + len(pairs), len(pairs)):
             if first < n:
                 lowest = threshold

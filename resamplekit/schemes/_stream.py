@@ -79,11 +79,12 @@ def count_positions(stream: Stream, replicates: range, bounds: Array) -> Array:
 
     # A count is binomial with mean 1, so it passes 255 with probability below 1e-500; one of an
     # inner resample does so with probability below 1e-150.
-    out, start = np.zeros((len(replicates), bounds[-1]), np.uint8), replicates.start
+    out, start = np.empty((len(replicates), bounds[-1]), np.uint8), replicates.start
     if (paged := _pages(bounds)) is None and len(bounds) == 2:
         blocks = _work(min(128, -(-out.shape[1] // 32) * 64))[2:]
         _kernels.count_one_stratum(np.uint64(stream.key), start, *blocks, out)
         return out
+    out.fill(0)
     work = _work(_kernels.CHUNK)
     totals = np.zeros((len(out), 0 if paged is None else len(paged)), np.int64)
     _kernels.count_positions(np.uint64(stream.key), start, bounds, paged, totals, work, out)
