@@ -1,6 +1,6 @@
 """How often each 95% interval covers, on nine problems. Prints the tables of docs/choosing.md.
 
-It also redraws docs/figures/coverage.png. It takes about half an hour on two cores.
+It also redraws docs/figures/coverage.png. It takes about 40 minutes on two cores.
 """
 
 import warnings

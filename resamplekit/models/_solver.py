@@ -59,7 +59,14 @@ class Solver:
         return params
 
     def _fit(self) -> None:
-        x, y, prior, offset, family, _, start = vars(self.problem).values()
+        problem = self.problem
+        x, y, prior, offset, family = (
+            problem.x,
+            problem.y,
+            problem.prior,
+            problem.offset,
+            problem.family,
+        )
         eta = y if family is None else family.link(family.starting_mu(y))
         weights, scores = self._working(y, prior, eta)
         if (to_params := orthonormalizer(x * np.sqrt(weights)[:, np.newaxis])) is None:
@@ -67,18 +74,16 @@ class Solver:
         self.to_params = to_params
         self.basis, self.unit = np.ascontiguousarray((x @ to_params).T), np.abs(eta).mean()
         self.params = to_params @ (self.basis @ (weights * (eta - offset) + scores))
-        if (
-            start is not None
-            and np.isnan(self._working(y, prior, x @ self.params + offset)[1]).any()
-        ):
-            self.params = start
+        impossible = np.isnan(self._working(y, prior, x @ self.params + offset)[1]).any()
+        if impossible and problem.start is not None:
+            self.params = problem.start
         self.params = self._climb(self.params)
         self.eta = x @ self.params + offset
 
     def _climb(self, params: Array) -> Array:
         """Fisher scoring that shortens any step which overshoots or gives impossible means."""
-        x, y, prior, offset, family, *_ = vars(self.problem).values()
-        eta = x @ params + offset
+        y, prior, family = self.problem.y, self.problem.prior, self.problem.family
+        eta = self.problem.x @ params + self.problem.offset
         weights, scores = self._working(y, prior, eta)
         for _ in range(_MOST_DAMPED_STEPS):
             (step,), (move,) = self._steps(weights[np.newaxis], scores[np.newaxis], _LEAST_PIVOT)
