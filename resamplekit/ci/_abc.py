@@ -8,7 +8,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci import _diagnostics, _formulas
-from resamplekit.ci._column import EPS, Column, Limit, ppf
+from resamplekit.ci._column import EPS, UNDEFINED, Column, Limit, ppf
 from resamplekit.ci._recipe import Recipe, Rule, columns_for
 from resamplekit.engine.influence import nudged, weighing
 from resamplekit.errors import Note, TooLargeError
@@ -99,15 +99,8 @@ def _rule(
     rounded = math.sqrt(len(first)) * EPS * abs(t0) > 0.05 * se * step**2
     # The derivatives of a smooth statistic add up to zero.
     if rounded or not abs(first.sum()) <= 1e-2 * se < math.inf:
-        undefined = Limit(math.nan, math.nan)
-        return Rule(
-            column,
-            lambda p: undefined,
-            [_ROUGH if rounded else _NOT_SMOOTH],
-            0,
-            *undefined[:2],
-            resampled=False,
-        )
+        reason = _ROUGH if rounded else _NOT_SMOOTH
+        return Rule(column, lambda p: UNDEFINED, [reason], 0, math.nan, math.nan, resampled=False)
     direction, a = first / se, _formulas.acceleration(first)
     ahead, behind = (value(1 + sign * step * direction) - t0 for sign in (1, -1))
     curvature = (ahead + behind) / (2 * step**2 * se)
@@ -121,6 +114,6 @@ def _limit(
 ) -> Limit:
     shifted = z0 + ppf(p)
     if not abs(a * shifted) < 1:  # Beyond this the formula turns back on itself.
-        return Limit(math.nan, math.nan)
+        return UNDEFINED
     weights = 1 + shifted / (1 - a * shifted) ** 2 * direction
     return Limit(value(weights), note=_NEGATIVE if weights.min() < 0 else None)

@@ -6,6 +6,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci._column import Column, Limit
+from resamplekit.ci._diagnostics import HARMLESS_LOSS
 from resamplekit.ci._recipe import Recipe, Rule, columns_for
 from resamplekit.engine.nested import inner_ranks
 from resamplekit.errors import Note, check_count
@@ -17,7 +18,6 @@ _EXHAUSTED = Note(
     "and the interval is too short. Raise inner=, or use a studentized interval.",
     serious=True,
 )
-_HARMLESS_LOSS = 0.0025
 
 
 def calibrated(
@@ -43,7 +43,7 @@ def _rule(column: Column, below: Array, known: Array, size: int) -> Rule:
     notes = []
     if lost := 1 - known.mean() / size:
         text = f"{100 * lost:.2g}% of the inner replicates were NaN and were dropped."
-        notes.append(Note(text, serious=bool(lost > _HARMLESS_LOSS)))
+        notes.append(Note(text, serious=bool(lost > HARMLESS_LOSS)))
     levels = Column.of(0.5, _spread_ranks(below, known), "standard")
     return Rule(column, partial(_limit, column, levels, size), notes, levels.size)
 

@@ -37,6 +37,9 @@ class Limit(NamedTuple):
     note: Note | None = None
 
 
+UNDEFINED = Limit(math.nan, math.nan)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     t0: float

@@ -10,7 +10,7 @@ from resamplekit.ci._column import Column, Limit
 from resamplekit.errors import Note
 from resamplekit.schemes._plan import Plan
 
-_HARMLESS_LOSS = 0.0025  # A tenth of one tail of a 95% interval.
+HARMLESS_LOSS = 0.0025  # A tenth of one tail of a 95% interval.
 _FEW_ATOMS, _VERY_FEW_ATOMS = 7, 3
 _MOST_BIAS = 0.5  # In standard errors. At this, a 95% percentile interval covers about 83%.
 _MOST_ACCELERATION = 0.1  # It cannot pass 1/6.
@@ -116,7 +116,7 @@ def about_dropped(column: Column, what: str, cure: str = _USE_STRATA) -> list[No
     share = column.dropped / total
     reason = "not finite" if column.convention == "r" else "NaN"
     text = f"{column.dropped:,} of {total:,} {what} ({share:.1%}) were {reason} and were dropped."
-    if share <= _HARMLESS_LOSS:
+    if share <= HARMLESS_LOSS:
         return [Note(text)]
     return [Note(f"{text} The interval describes only the rest. {cure}", serious=True)]
 

@@ -29,6 +29,11 @@ def label(method: str) -> str:
     return _LABELS.get(method, method)
 
 
+def source_of(interval: Interval) -> str:
+    """The method behind the interval's name: a built-in one, or "user"."""
+    return interval._context.source or interval.method
+
+
 def heading(interval: Interval) -> str:
     """Such as "95% BCa"."""
     return f"{percent(interval.level)} {label(interval.method)}"
@@ -60,10 +65,8 @@ def sentence(interval: Interval, spec: str) -> str:
 
 def kind(interval: Interval) -> str:
     """Intervals from posterior draws are credible intervals, not confidence intervals."""
-    plan = interval._context.plan
-    word = "CrI" if plan and plan.scheme.posterior else "CI"
-    source = interval._context.source or interval.method
-    return {"hdi": "HDI", "band": f"simultaneous {word}"}.get(source, word)
+    word = "CrI" if interval._context.posterior else "CI"
+    return {"hdi": "HDI", "band": f"simultaneous {word}"}.get(source_of(interval), word)
 
 
 def collect_notes(
@@ -131,7 +134,7 @@ def _span(interval: Interval, j: int, place: int) -> str:
 
 def _title(intervals: Sequence[Interval]) -> str:
     context = intervals[0]._context
-    noun = "credible" if context.plan and context.plan.scheme.posterior else "confidence"
+    noun = "credible" if context.posterior else "confidence"
     sides = "" if context.alternative == "two-sided" else "one-sided "
     parts = [f"{sides}{noun} interval{'s' * (len(intervals) * len(intervals[0].names) > 1)}"]
     if context.plan is not None:

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._column import Column, Limit, cdf, pdf, ppf
+from resamplekit.ci._column import UNDEFINED, Column, Limit, cdf, pdf, ppf
 
 
 def normal(column: Column, p: float) -> Limit:
@@ -27,7 +27,7 @@ def basic(column: Column, p: float) -> Limit:
 
 def bca(column: Column, z0: float, a: float, p: float) -> Limit:
     if not math.isfinite(z0 + a):
-        return Limit(math.nan, math.nan)
+        return UNDEFINED
     shifted = z0 + ppf(p)
     damping = 1 - a * shifted
     if damping <= 0:  # Past this pole the formula would wrap to the other tail.

@@ -35,6 +35,11 @@ class Context:
     source: str = ""  # The method behind a name that the user chose: a built-in one, or "user".
     version: str = __version__  # That which made the replicates.
 
+    @property
+    def posterior(self) -> bool:
+        """Whether the interval is a credible interval."""
+        return self.plan is not None and self.plan.scheme.posterior
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Interval(Printable):

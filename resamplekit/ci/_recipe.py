@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any
 
 from resamplekit.ci import _diagnostics
-from resamplekit.ci._column import CONVENTIONS, Column, Limit
+from resamplekit.ci._column import CONVENTIONS, UNDEFINED, Column, Limit
 from resamplekit.ci._interval import Context, Interval, make_interval, notes_of
 from resamplekit.errors import Note, check_choice, warn
 from resamplekit.result.boot_result import BootResult, flat, origin_of
@@ -15,7 +15,6 @@ from resamplekit.result.deletions import Influence
 from resamplekit.schemes._ordinary import UnitScheme
 
 Notes = tuple[Note, ...]
-_UNDEFINED = Limit(math.nan, math.nan)
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Rule:
         if not self.resampled:
             return self.at(p)
         if not column.usable or (self.used is not None and self.used < 2 and not column.constant):
-            return _UNDEFINED
+            return UNDEFINED
         if column.constant:
             near = math.isclose(column.t0, column.range[0], rel_tol=1e-13)
             return Limit(column.t0 if near else column.range[0])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit.ci import _abc, _bias_corrected, _calibrated, _first_order, _shortest, _studentized
+from resamplekit.ci._display import source_of
 from resamplekit.ci._given_errors import without_errors
 from resamplekit.ci._interval import Context, Interval, make_interval
 from resamplekit.ci._recipe import Recipe, Request, build_quietly, check_method, evaluate
@@ -73,9 +74,8 @@ class Method:
     def _named(self, interval: Interval) -> Interval:
         if interval.method == self.name:
             return interval
-        context = interval._context
-        source = context.source or interval.method
-        return replace(interval, method=self.name, _context=replace(context, source=source))
+        context = replace(interval._context, source=source_of(interval))
+        return replace(interval, method=self.name, _context=context)
 
     def _from_user(self, f: Callable[..., Any], result: BootResult, request: Request) -> Interval:
         self.check_sides(request.alternative)

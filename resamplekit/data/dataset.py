@@ -50,6 +50,10 @@ class Dataset:
             return map(self.take, indices)
         return zip(*(rows.take_each(indices) for rows in self.members), strict=True)
 
+    def left_out(self, index: Array) -> Array:
+        """The rows that a draw lacks."""
+        return np.flatnonzero(np.bincount(index, minlength=self.n) == 0)
+
     def split(self, index: Array) -> tuple[Array, ...]:
         """Each member's own row numbers."""
         return split_rows(index, self.sizes) if self.independent else (index,) * len(self.members)

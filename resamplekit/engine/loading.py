@@ -1,7 +1,6 @@
 """Opening a saved result, and giving it back its data and statistic."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -90,5 +89,5 @@ def _narrowed(evaluator: Evaluator, result: BootResult) -> Evaluator:
     if evaluator.names == result.names or not set(result.names) <= set(evaluator.names):
         return evaluator
     places = [evaluator.names.index(name) for name in result.names]
-    step = Step(partial(np.take, indices=places, axis=1), linear=True)
+    step = Step.picking(places)
     return evaluator.then(step, evaluator.estimate[places], np.shape(result.t0), result.names)

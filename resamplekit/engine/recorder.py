@@ -24,7 +24,7 @@ class _Recorder:
             if not self.users:
                 self.catcher = warnings.catch_warnings(record=True, action="always")
                 self.log = self.catcher.__enter__()
-            earlier = len(self.log) if self.users else 0  # Those belong to an enclosing block.
+            earlier = len(self.log)  # Those belong to an enclosing block.
             self.users += 1
         try:
             yield raised

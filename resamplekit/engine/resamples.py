@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from resamplekit.data.dataset import as_dataset
 from resamplekit.engine.setup import make_form
 from resamplekit.errors import check_count, warn
@@ -57,5 +55,5 @@ def _generate(call: Call, plan: Plan, R: int) -> Iterator[tuple[Any, Any]]:
     data = call.data
     for span in batches(plan, R):
         for index in plan.draw(span):
-            left_out = np.flatnonzero(np.bincount(index, minlength=data.n) == 0)
+            left_out = data.left_out(index)
             yield data.pack(call.one(plan, index, "rows")[0]), data.pack(data.take(left_out))

@@ -117,6 +117,11 @@ def read_fit(fit: Any) -> tuple[Spec, Columns]:
         else (model.endog_names, list(getattr(fit.params, "index", data.xnames))),
         formula_data=data if hasattr(model, "formula") else None,
     )
+    if orthonormalizer(columns["exog"]) is None:
+        raise ValueError(
+            "The design matrix is not of full rank, so the coefficients are not identified. "
+            "Drop the redundant columns, or the levels that have no rows."
+        )
     for options in _possible_options(fit):
         if _reproduces(spec := replace(spec, options=options), columns, fit):
             return spec, columns
@@ -185,11 +190,6 @@ def _possible_options(fit: Any) -> list[dict[str, Any]]:
 
 
 def _reproduces(spec: Spec, columns: Columns, fit: Any) -> bool:
-    if orthonormalizer(columns["exog"]) is None:
-        raise ValueError(
-            "The design matrix is not of full rank, so the coefficients are not identified. "
-            "Drop the redundant columns, or the levels that have no rows."
-        )
     if (results := spec.refit(columns)) is None:
         raise ValueError(
             "The model cannot be fitted to the full data: it is separated or does not converge, "

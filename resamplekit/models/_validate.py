@@ -35,7 +35,7 @@ class _Scores:
         # Each call gets its own copy, since fitting may change the data.
         model = self.fit(data.pack(data.take(rows)))
         own = self._score(model, data.take(rows))
-        left_out = np.flatnonzero(np.bincount(rows, minlength=data.n) == 0)
+        left_out = data.left_out(rows)
         try:
             unseen = self._score(model, data.take(left_out)) if len(left_out) else missing
         except Exception:

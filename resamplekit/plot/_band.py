@@ -100,8 +100,7 @@ def _bands(result: Any, level: float | None) -> dict[str, Any]:
 
 def _fill(ax: Any, x: Any, low: Any, high: Any, estimate: Any, colour: tuple[str, float]) -> Any:
     """An infinite limit runs past all the finite ones."""
-    known = np.concatenate([low, high, estimate])
-    known = known[np.isfinite(known)] if np.isfinite(known).any() else np.zeros(1)
+    known = _style.finite(np.concatenate([low, high, estimate]))
     edges = known.min() - np.ptp(known) / 2, known.max() + np.ptp(known) / 2
     if np.isinf([low, high]).any():
         ax.set_ylim(edges)

@@ -90,7 +90,7 @@ def _series(table: Any, names: Any) -> list[Interval]:
 
 def _edges(series: list[Interval], null: float | None) -> tuple[float, float]:
     points = np.append([(i.estimate, *i) for i in series], np.nan if null is None else null)
-    points = points[np.isfinite(points)] if np.isfinite(points).any() else np.zeros(1)
+    points = _style.finite(points)
     margin = 0.08 * (np.ptp(points) or abs(points[0]) or 1)
     return points.min() - margin, points.max() + margin
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from resamplekit._types import Array
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -24,16 +26,14 @@ def look(j: int, *, marker: bool = False) -> dict[str, Any]:
     return {**line, "marker": _MARKERS[j % len(_MARKERS)]} if marker else line
 
 
-def panels(
-    ax: Any, count: int, size: tuple[float, float], columns: int = 1, **shared: Any
-) -> list["Axes"]:
+def panels(ax: Any, count: int, size: tuple[float, float], columns: int = 1) -> list["Axes"]:
     """The user's axes, or those of a new figure. `size` is that of one panel, in inches."""
     if ax is None:
         from matplotlib import pyplot
 
         rows = -(-count // columns)
         figure = pyplot.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
-        ax = figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+        ax = figure.subplots(rows, columns, squeeze=False).ravel()
         for spare in ax[count:]:
             spare.remove()
         ax = ax[:count]
@@ -79,6 +79,12 @@ def label_rows(ax: "Axes", labels: Sequence[str]) -> None:
 def wrapped(name: str, width: int = 34) -> str:
     """A user's name on at most three lines, so that it cannot squeeze the plot away."""
     return textwrap.fill(name, width, max_lines=3, placeholder="…", break_on_hyphens=False)
+
+
+def finite(values: Array) -> Array:
+    """The values that can set an axis's range; 0 if there are none."""
+    kept = values[np.isfinite(values)]
+    return kept if len(kept) else np.zeros(1)
 
 
 def dodge(j: int, count: int) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from resamplekit.ci._display import source_of
 from resamplekit.ci._interval import Context, Interval
 from resamplekit.ci._table import IntervalTable
 from resamplekit.schemes._r_stream import RSeed
@@ -64,7 +65,7 @@ def methods_text(interval: Interval | IntervalTable) -> str:
             f"Pass an interval, such as rk.ci.bca(result), or a table; got {type(interval).__name__}."
         )
     intervals = [interval] if isinstance(interval, Interval) else list(interval)
-    resampled = [each for each in intervals if _source(each) not in ("abc", "delong")]
+    resampled = [each for each in intervals if source_of(each) not in ("abc", "delong")]
     context = (resampled or intervals)[0]._context
     phrases = [_method(each, bool(resampled)) for each in intervals]
     methods = _listed(phrases, ";" if any(", " in phrase for phrase in phrases) else ",")
@@ -79,17 +80,13 @@ def methods_text(interval: Interval | IntervalTable) -> str:
     return " ".join(sentences)
 
 
-def _source(interval: Interval) -> str:
-    return interval._context.source or interval.method
-
-
 def _subject(intervals: Sequence[Interval]) -> str:
     context = intervals[0]._context
     levels = _listed(percent(each.level) for each in intervals)
-    kind = "credible" if context.plan and context.plan.scheme.posterior else "confidence"
+    kind = "credible" if context.posterior else "confidence"
     sides = "two-sided" if context.alternative == "two-sided" else "one-sided"
     noun = {"less": f"upper {kind} limit", "greater": f"lower {kind} limit"}
-    if all(_source(each) == "band" for each in intervals):
+    if all(source_of(each) == "band" for each in intervals):
         levels += " simultaneous"
     phrase = f"{sides} {levels} {noun.get(context.alternative, f'{kind} interval')}"
     if len(intervals) == len(intervals[0].names) == 1:
@@ -98,12 +95,12 @@ def _subject(intervals: Sequence[Interval]) -> str:
 
 
 def _method(interval: Interval, among_resampled: bool) -> str:
-    name = _METHODS.get(_source(interval), f'the user-defined method "{interval.method}"')
+    name = _METHODS.get(source_of(interval), f'the user-defined method "{interval.method}"')
     details = [each for each in dict.fromkeys(interval._context.details) if each]
     if len(set(interval._context.details)) > 1:
         choices = " or ".join(details) if len(details) > 1 else f"{details[0]} or not"
         details = [f"{choices} according to the output"]
-    if among_resampled and _source(interval) == "abc":
+    if among_resampled and source_of(interval) == "abc":
         details = ["which uses no replicates"]
     return ", ".join([name, *details])
 
@@ -137,7 +134,9 @@ def _settings(intervals: Sequence[Interval]) -> str:
             same.format(plan.seed.seed) if isinstance(plan.seed, RSeed) else f"seed {plan.seed}"
         )
     parts += [
-        _CONVENTIONS[i._context.convention] for i in intervals if _source(i) not in ("user", "hdi")
+        _CONVENTIONS[i._context.convention]
+        for i in intervals
+        if source_of(i) not in ("user", "hdi")
     ]
     return f", with {_listed(parts)}" if parts else ""
 

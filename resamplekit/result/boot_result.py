@@ -180,8 +180,7 @@ class BootResult(Printable):
 
     def __getitem__(self, key: Any) -> "BootResult":
         where = find(self.names, key)
-        step = Step(partial(np.take, indices=np.atleast_1d(where), axis=1), linear=True)
-        picked = derive(self, step, np.shape(where), names_at(self.names, where))
+        picked = derive(self, Step.picking(where), np.shape(where), names_at(self.names, where))
         return replace(picked, _origin=replace(picked._origin, whole=self._origin.whole or self))
 
     def map(self, f: Callable[[Any], Any]) -> "BootResult":

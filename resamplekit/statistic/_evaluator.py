@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,10 @@ class Step:
 
     apply: Callable[[Array], Array]
     linear: bool = False
+
+    @classmethod
+    def picking(cls, places: int | list[int]) -> "Step":
+        return cls(partial(np.take, indices=np.atleast_1d(places), axis=1), linear=True)
 
     def changes(self, values: Array, changes: Array) -> Array:
         """The changes in its outputs, from changes (batch, units, k) around values (batch, k)."""
