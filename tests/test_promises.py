@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import resamplekit as rk
-from resamplekit.statistic import _evaluator
+from resamplekit.statistic._evaluation import evaluator as _evaluator
 from tests.helpers import close, lognormal, noted, plain
 
 seeds = st.integers(0, 2**64)

@@ -10,7 +10,7 @@ from resamplekit._types import Array
 from resamplekit.engine import StandardErrors, resample
 from resamplekit.errors import Note, held_warnings
 from resamplekit.result import Run, find, names_at
-from resamplekit.statistic import offer, parameters_of
+from resamplekit.statistic import parameters_of, protocol_attribute
 
 Errors = str | list[str] | Mapping[str, str] | Callable[..., Any] | None
 
@@ -47,21 +47,29 @@ def own_errors(run: Run) -> StandardErrors | None:
     whole = run.whole or run
     if not offers_errors(run):
         return None
-    function = offer(whole.evaluator.statistic, "standard_error")  # type: ignore[arg-type, union-attr]
+    function = protocol_attribute(whole.evaluator.statistic, "standard_error")  # type: ignore[arg-type, union-attr]
     errors = whole.remember("own errors", lambda: _evaluated(whole, function))
-    source = offer(function, "source") or "the statistic's own formula"
+    source = protocol_attribute(function, "source") or "the statistic's own formula"
     return StandardErrors(*_aligned(errors, run), (source,) * len(run.names))
 
 
 def offers_errors(run: Run) -> bool:
     evaluator: Any = (run.whole or run).evaluator
-    return bool(evaluator and not evaluator.steps and offer(evaluator.statistic, "standard_error"))
+    return bool(
+        evaluator
+        and not evaluator.steps
+        and protocol_attribute(evaluator.statistic, "standard_error")
+    )
 
 
 def lost_errors(run: Run) -> list[Note]:
     """A note if the statistic offers standard errors, but not for these outputs."""
     evaluator = (run.whole or run).evaluator
-    if not evaluator or not evaluator.steps or not offer(evaluator.statistic, "standard_error"):  # type: ignore[arg-type]
+    if (
+        not evaluator
+        or not evaluator.steps
+        or not protocol_attribute(evaluator.statistic, "standard_error")  # type: ignore[arg-type]
+    ):
         return []
     text = (
         "The statistic's own standard errors do not pass through map, so they were not used. To use "

@@ -6,7 +6,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci._distribution import Distribution
-from resamplekit.ci._exact import evidence
+from resamplekit.ci._exact import data_summaries
 from resamplekit.result import Run
 from resamplekit.statistic import Spread
 
@@ -36,7 +36,7 @@ def hard_case(run: Run, output: int, dist: Distribution, fell_back: bool) -> str
         return "the series is too short beside its dependence."
     if units > _MANY_UNITS:
         return None
-    spread = evidence(run, Spread)[output]
+    spread = data_summaries(run, Spread)[output]
     if spread and (spread.kurtosis > 4 + units / 25 or (units < 25 and abs(spread.skewness) > 1)):
         return "the spread of skewed or heavy-tailed data hinges on rare values. Use a robust one."
     if units >= 20 and _effective_units(run, output) < _LEAST_EFFECTIVE:
@@ -65,9 +65,14 @@ def fewest_units(run: Run, output: int | None = None) -> int:
             group = np.unique(group * design.n + design.clusters) // design.n
         return np.bincount(group, plan.counted and plan.counted.counts)
 
-    counts, cells = run.remember("units by group", count), run.outputs.cells
-    if output is not None and cells and run.groups and cells[output].group in run.groups.names:
-        return int(counts[run.groups.names.index(cells[output].group)])
+    counts, grouped_names = run.remember("units by group", count), run.outputs.grouped_names
+    if (
+        output is not None
+        and grouped_names
+        and run.groups
+        and grouped_names[output].group in run.groups.names
+    ):
+        return int(counts[run.groups.names.index(grouped_names[output].group)])
     return int(counts.min())
 
 

@@ -56,7 +56,7 @@ class Context:
     picks: tuple[str, ...] = ()  # For each output, the method that was picked for the user, or "".
     namings: tuple[Naming, ...] = ()  # Of each output.
     # These five are by output too, or empty where nothing is stated.
-    cells: tuple[tuple[str, str], ...] = ()  # Its group and its measure.
+    grouped_names: tuple[tuple[str, str], ...] = ()  # Its group and its measure.
     nulls: tuple[float | None, ...] = ()
     contrasts: tuple[str, ...] = ()  # Its kind of contrast, or "".
     facts: tuple[Facts, ...] = ()
@@ -68,7 +68,7 @@ class Context:
     ) -> "Context":
         return cls(
             *(naming, alternative, convention, run.plan, run.R, run.remarks, run.saved.version),
-            cells=run.outputs.cells or (),
+            grouped_names=run.outputs.grouped_names or (),
             nulls=tuple(facts.null for facts in run.outputs.facts),
             contrasts=tuple(run.parents.get(name, [""])[0] for name in run.names),
             facts=run.outputs.facts,
@@ -158,7 +158,7 @@ class Interval(Printable):
             return None if values is None else frozen(np.ravel(values)[where], np.shape(where))
 
         per_output = ["by_output", "details", "picks", "namings"]
-        per_output += ["cells", "nulls", "contrasts", "facts", "splits"]
+        per_output += ["grouped_names", "nulls", "contrasts", "facts", "splits"]
         stated, places = vars(self._context), np.atleast_1d(where)
         kept: Any = {k: tuple(stated[k][j] for j in places) for k in per_output if stated[k]}
         fields = ("estimate", "low", "high", "n_used", "z0", "acceleration")

@@ -100,10 +100,10 @@ def _families(run: Run) -> tuple[Run, list[list[int]]]:
     kept = [j for j, name in enumerate(run.names) if name not in run.parents]
     if 0 < len(kept) < len(run.names):
         run = run.at(kept)
-    cells, families = run.outputs.cells or (), defaultdict(list)
-    grouped = len({cell.group for cell in cells}) > 1
+    grouped_names, families = run.outputs.grouped_names or (), defaultdict(list)
+    grouped = len({cell.group for cell in grouped_names}) > 1
     for j in range(len(run.names)):
-        families[cells[j].measure if grouped else ""].append(j)
+        families[grouped_names[j].measure if grouped else ""].append(j)
     pairs = sum(math.comb(len(family), 2) for family in families.values())
     if not pairs:
         raise ValueError(

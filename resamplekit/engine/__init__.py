@@ -1,28 +1,30 @@
 """Running the statistic on resamples. Internal: the public names are at the top level."""
 
 from resamplekit.engine.bootstrap import boot, rerun, resample
-from resamplekit.engine.cells import MOST_CELLS, CellTable, cell_table
+from resamplekit.engine.contingency_table import MOST_CELLS, CellTable, cell_table
 from resamplekit.engine.counted import MOST_EXPANDED, expanded
 from resamplekit.engine.extension import extend
-from resamplekit.engine.influence_values import (
+from resamplekit.engine.iteration import resamples
+from resamplekit.engine.jackknife.deletion import JackknifeResult, jackknife_units
+from resamplekit.engine.jackknife.deletion import (
+    jackknife as leave_one_out,  # The folder has its name.
+)
+from resamplekit.engine.jackknife.influence_values import (
     INFLUENCE_METHODS,
     influence,
     influence_of,
     jackknife_of,
-    nudged,
-    weighing,
+    reweighted,
+    weighted_evaluator,
 )
-from resamplekit.engine.iteration import resamples
-from resamplekit.engine.jackknife import JackknifeResult, jackknife_units
-from resamplekit.engine.jackknife import jackknife as leave_one_out  # The module has its name.
-from resamplekit.engine.ledger import Task
-from resamplekit.engine.loading import load
-from resamplekit.engine.nested import inner_ranks
-from resamplekit.engine.replicate_errors import (
+from resamplekit.engine.jackknife.nested import inner_ranks
+from resamplekit.engine.jackknife.replicate_errors import (
     StandardErrors,
     batch_errors,
     looks_smooth,
     standard_errors,
 )
-from resamplekit.engine.runner import complete
+from resamplekit.engine.loading import load
+from resamplekit.engine.running.ledger import Task
+from resamplekit.engine.running.runner import complete
 from resamplekit.engine.setup import bind, make_call, make_form, make_settings

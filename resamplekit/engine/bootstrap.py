@@ -9,11 +9,11 @@ import numpy as np
 
 from resamplekit.data import Groups, misaligned
 from resamplekit.engine import setup
-from resamplekit.engine.checkpoint import Checkpoint, stored_seed
 from resamplekit.engine.counted import about_counting_twice, counted
-from resamplekit.engine.jackknife import pending_jackknife
-from resamplekit.engine.one_pass import check_options, is_dask_frame, one_pass
-from resamplekit.engine.runner import complete, evaluation
+from resamplekit.engine.dask.one_pass import check_options, is_dask_frame, one_pass
+from resamplekit.engine.jackknife.deletion import pending_jackknife
+from resamplekit.engine.running.checkpoint import Checkpoint, stored_seed
+from resamplekit.engine.running.runner import complete, evaluation
 from resamplekit.errors import Note, check_count, warn
 from resamplekit.result import BootResult, Run, Settings, result_of
 from resamplekit.schemes import Plan, Scheme, as_scheme, as_seed, make_plan
@@ -145,10 +145,12 @@ def boot(
         run = one_pass(statistic, data, R, as_seed(rng), form, **variables)
         warn((run := run.noted((), *[_WEIGHTED] * (sample_weight is not None))).notes)
         return result_of(
-            _group_by_group(run) if run.outputs.cells and isinstance(statistic, Mapping) else run
+            _group_by_group(run)
+            if run.outputs.grouped_names and isinstance(statistic, Mapping)
+            else run
         )
     dataset, scheme = setup.make_dataset(statistic, data, paired), as_scheme(scheme)
-    call, design, doubts = setup.make_call(
+    call, design, scheme, doubts = setup.make_call(
         statistic,
         dataset,
         form,
@@ -157,10 +159,8 @@ def boot(
         strata=strata,
         clusters=clusters,
         by=by,
-        nested=scheme._nests_clusters,
-        of_survey=scheme._of_survey,
+        scheme=scheme,
     )
-    scheme = scheme._bound(dataset, call.sample_weight)._keyed(dataset, clusters, design)
     if counts is not None:
         doubts += misaligned({"data": data, "counts": counts})
         doubts += about_counting_twice(setup.callables(statistic, data), call, counts)
@@ -209,7 +209,7 @@ def resample(
         jackknife=pending_jackknife(evaluator, plan, settings),
         fixed_notes=tuple(doubts),
         events=done.events(),
-        remarks=(_REWEIGHTED if plan.scheme._of_survey else _WEIGHTED,)
+        remarks=(_REWEIGHTED if plan.traits.survey else _WEIGHTED,)
         * (call.sample_weight is not None),
         settings=settings,
         scheme=Pinned(plan.scheme) if plan.scheme.yields == "data" else None,
@@ -222,10 +222,12 @@ def resample(
 
 def _group_by_group(run: Run) -> Run:
     """The statistics of a dict are evaluated one after another, but shown side by side."""
-    assert run.outputs.cells is not None
-    groups = dict.fromkeys(cell.group for cell in run.outputs.cells)
+    assert run.outputs.grouped_names is not None
+    groups = dict.fromkeys(cell.group for cell in run.outputs.grouped_names)
     place = {group: g for g, group in enumerate(groups)}
-    order = np.argsort([place[cell.group] for cell in run.outputs.cells], kind="stable").tolist()
+    order = np.argsort(
+        [place[cell.group] for cell in run.outputs.grouped_names], kind="stable"
+    ).tolist()
     return run.through(
         Step.picking(order),
         replace(run.outputs.at(order), shape=(len(place), len(order) // len(place))),

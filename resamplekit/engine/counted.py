@@ -8,7 +8,7 @@ import numpy as np
 
 from resamplekit._types import Array, Statistic
 from resamplekit.data import Groups, as_counts, collapse, is_name, row_ranks, some_rows, with_groups
-from resamplekit.engine.jackknife import pending_jackknife
+from resamplekit.engine.jackknife.deletion import pending_jackknife
 from resamplekit.errors import Note, TooLargeError, check_choice
 from resamplekit.recorder import recording
 from resamplekit.result import Run

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from resamplekit.engine.runner import complete, evaluation
+from resamplekit.engine.running.runner import complete, evaluation
 from resamplekit.errors import check_count, warn
 from resamplekit.result import BootResult, Run, find, result_of, run_of
 from resamplekit.schemes import Plan, RSeed

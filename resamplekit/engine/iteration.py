@@ -7,7 +7,7 @@ from resamplekit.data import as_dataset
 from resamplekit.engine.setup import about_order, make_form
 from resamplekit.errors import check_count, warn
 from resamplekit.result import batches, need_rows
-from resamplekit.schemes import Plan, Scheme, as_scheme, as_seed, make_design, make_plan
+from resamplekit.schemes import Plan, Scheme, as_scheme, as_seed, bind_scheme, make_plan
 from resamplekit.statistic import Call
 
 
@@ -48,9 +48,8 @@ def resamples(
             f"resamples() needs a scheme that draws rows, but {type(scheme).__name__} draws "
             "weights. Run rk.boot, and read them from result.sample(r)."
         )
-    scheme = scheme._bound(dataset, None)
-    design = make_design(dataset, strata, clusters)
-    plan = make_plan(design, scheme._keyed(dataset, clusters, design), as_seed(rng), R)
+    scheme, design = bind_scheme(scheme, dataset, strata, clusters)
+    plan = make_plan(design, scheme, as_seed(rng), R)
     need_rows(plan, "resamples()")
     warn([*about_order(dataset, strata=strata, clusters=clusters), *plan.check()])
     return _generate(Call(dataset, make_form(None, clusters)), plan, R)

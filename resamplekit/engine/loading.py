@@ -6,11 +6,11 @@ from typing import Any
 
 from resamplekit.data import as_dataset, collapse, fingerprint, select, some_rows, with_groups
 from resamplekit.engine import setup
-from resamplekit.engine.jackknife import pending_jackknife
+from resamplekit.engine.jackknife.deletion import pending_jackknife
 from resamplekit.result import BootResult, Location, Run, contrasting, find, restore_run, result_of
 from resamplekit.statistic import (
-    Cell,
     Evaluator,
+    GroupedName,
     Statistics,
     Step,
     agrees,
@@ -121,13 +121,17 @@ def _with_contrasts(evaluator: Evaluator, parents: Mapping[str, Sequence[str]]) 
     if not all(a in place and b in place for _, a, b in parents.values()):
         return evaluator
     (kind,) = {kind for kind, _, _ in parents.values()}
-    pairs, cells = (
+    pairs, grouped_names = (
         [(place[a], place[b]) for _, a, b in parents.values()],
-        [Cell(name, "") for name in parents],
+        [GroupedName(name, "") for name in parents],
     )
     return evaluator.then(
         *contrasting(
-            replace(evaluator.outputs, cells=None), contrast_of(kind), pairs, cells, keep=True
+            replace(evaluator.outputs, grouped_names=None),
+            contrast_of(kind),
+            pairs,
+            grouped_names,
+            keep=True,
         )
     )
 

@@ -22,14 +22,14 @@ from resamplekit.data import (
 from resamplekit.errors import Note, check_choice
 from resamplekit.metrics import OF_SKLEARN
 from resamplekit.result import Settings
-from resamplekit.schemes import Design, Plan, make_design
+from resamplekit.schemes import Design, Plan, Scheme, as_scheme, bind_scheme
 from resamplekit.statistic import (
     Call,
     Evaluator,
     Form,
     Statistics,
     make_evaluator,
-    offer,
+    protocol_attribute,
     with_arrays,
 )
 from resamplekit.stats import add_twins, find_twin, with_twins
@@ -68,7 +68,9 @@ def make_dataset(statistic: Statistics, data: Any, paired: bool | None) -> Datas
 
 def _takes_rows(statistic: Statistic) -> bool:
     twin = find_twin(statistic)
-    return bool(offer(statistic, "paired")) or (twin is not None and twin.arguments > 1)
+    return bool(protocol_attribute(statistic, "paired")) or (
+        twin is not None and twin.arguments > 1
+    )
 
 
 def make_call(
@@ -81,18 +83,19 @@ def make_call(
     strata: Any,
     clusters: Any,
     by: Any = None,
-    nested: bool = False,
-    of_survey: bool = False,
-) -> tuple[Call, Design, list[Note]]:
+    scheme: Scheme | None = None,
+) -> tuple[Call, Design, Scheme, list[Note]]:
     dataset = data if isinstance(data, Dataset) else make_dataset(statistic, data, paired)
-    design = make_design(dataset, strata, clusters, nested)
+    weights = dataset.weights(sample_weight)
+    scheme, design = bind_scheme(as_scheme(scheme), dataset, strata, clusters, weights)
     chosen = select(dataset, form.columns)
     chosen = chosen if by is None else with_groups(chosen, find_groups(dataset, by))
-    call = Call(chosen, form, dataset.weights(sample_weight))
+    call = Call(chosen, form, weights)
     per_row = {"strata": strata, "clusters": clusters, "sample_weight": sample_weight, "by": by}
     doubts = about_order(dataset, **per_row) + about_orientation(dataset)
-    doubts += about_counts(chosen, call.sample_weight) if clusters is None and not of_survey else []
-    return call, design, doubts
+    if weights is not None and clusters is None and not scheme.traits(design).survey:
+        doubts += about_counts(chosen, weights)
+    return call, design, scheme, doubts
 
 
 def about_order(dataset: Dataset, **per_row: Any) -> list[Note]:

@@ -128,7 +128,7 @@ class Auc(WeightedKernel):
         _rank_kernels.place_rows(self.weigh(counts), self.ranking.order, self.ranking.marks, out)
         return out
 
-    def _evidence(self, output: int) -> Placements:
+    def _data_summary(self, output: int) -> Placements:
         placed, positive = self.placements(np.ones((1, self.n), np.uint8))[0], self.ranking.positive
         ones, zeros = placed[positive], placed[~positive]
         return Placements(ones / max(len(zeros), 1), zeros / max(len(ones), 1))

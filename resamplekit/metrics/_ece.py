@@ -73,7 +73,7 @@ def _edges(bins: Any) -> Array:
 class _Gaps(WeightedKernel):
     facts = SHARE
     effort = 2
-    _has_doubts = True
+    _has_output_notes = True
 
     def __init__(self, positive: Array, proba: Array, place: Array, sample_weight: Any) -> None:
         super().__init__(len(proba), sample_weight)
@@ -98,7 +98,7 @@ class _Gaps(WeightedKernel):
         value = self.evaluate(tally)[:, np.newaxis]
         return (moved + value * self.copy_weight) / np.where(left > 0, left, np.nan)
 
-    def _doubts(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
+    def _output_notes(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
         """A rule of our own. If the model is calibrated, each gap is about normal around zero."""
         weighed = self.weigh(counts)
         spread = weighed * self.copy_weight * self.proba * (1 - self.proba)

@@ -13,7 +13,14 @@ import numpy as np
 from resamplekit._types import Array, Statistic
 from resamplekit.data import factorize
 from resamplekit.errors import Note
-from resamplekit.statistic import DEGENERATE, ONE_AT_A_TIME, Evidence, Kernel, Levels, suited
+from resamplekit.statistic import (
+    DEGENERATE,
+    ONE_AT_A_TIME,
+    DataSummary,
+    Kernel,
+    Levels,
+    cast_weights,
+)
 
 _WITNESSES = 16  # A resample lacks all of so many rows about once in 10 million.
 
@@ -73,7 +80,7 @@ class Classes:
 class Guarded(Kernel):
     """Once a class is lost, deleting either of two rows that agree in `alike` has one effect."""
 
-    compact = _self_contained = _stands_in = True
+    compact = _self_contained = _is_twin = True
 
     def __init__(
         self, kernel: Kernel, oracle: Oracle, classes: Classes, alike: Sequence[Array]
@@ -83,7 +90,7 @@ class Guarded(Kernel):
 
     def tally(self, weights: Array) -> tuple[Array, Array]:
         kernel = self.kernel
-        values = np.array(kernel.evaluate(kernel.tally(suited(kernel, weights))), np.float64)
+        values = np.array(kernel.evaluate(kernel.tally(cast_weights(kernel, weights))), np.float64)
         undefined = _undefined(values, 1)
         odd = self.classes.lost(weights) | undefined
         if self.oracle.by_order:
@@ -106,7 +113,7 @@ class Guarded(Kernel):
 
     def jackknife(self, counts: Array) -> Array:
         values, odd = self.tally(counts)
-        changes = np.array(self.kernel.jackknife(suited(self.kernel, counts)), np.float64)
+        changes = np.array(self.kernel.jackknife(cast_weights(self.kernel, counts)), np.float64)
         changes = changes.reshape(*counts.shape, *self.oracle.shape)
         redo = self.classes.last_copies(counts) | _undefined(changes, 2) | odd[:, np.newaxis]
         redo &= counts > 0
@@ -123,8 +130,8 @@ class Guarded(Kernel):
         each = [self.oracle(counts - (np.arange(self.n) == row)) for row in rows[first]]
         return np.array(each)[kind.ravel()]
 
-    def _evidence(self, output: int) -> Evidence | None:
-        return self.kernel._evidence(output)
+    def _data_summary(self, output: int) -> DataSummary | None:
+        return self.kernel._data_summary(output)
 
     def _levels(self) -> list[Levels] | None:
         return self.kernel._levels()

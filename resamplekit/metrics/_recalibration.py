@@ -92,7 +92,7 @@ class _Fit(WeightedKernel):
     """Fits are made on logits less their `centre`. `free` is whether the slope is fitted."""
 
     effort = 32
-    _has_doubts = True
+    _has_output_notes = True
 
     def __init__(self, positive: Array, proba: Array, sample_weight: Any, free: bool) -> None:
         super().__init__(len(proba), sample_weight)
@@ -121,7 +121,7 @@ class _Fit(WeightedKernel):
         values = self.evaluate(fits)
         return values[:, :-1] - values[:, -1:]
 
-    def _doubts(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
+    def _output_notes(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
         return [] if np.isfinite(estimate_of(self, counts)) else [(0, _NO_ESTIMATE)]
 
 

@@ -132,7 +132,7 @@ class _Squared(_MeanLoss):
         self.errors = truth - predicted
         super().__init__(np.square(self.errors), sample_weight)
 
-    def _evidence(self, output: int) -> Spread:
+    def _data_summary(self, output: int) -> Spread:
         """In units of the root mean square, since the errors are squared about zero."""
         z = self.errors / (np.sqrt(np.square(self.errors).mean()) or 1)
         return Spread(float(np.mean((z - z.mean()) ** 3)), float(np.mean(np.square(z * z))))
@@ -164,5 +164,5 @@ class _Explained(Kernel):
         left = error + self.error.jackknife(counts), variance + self.variance.jackknife(counts)
         return self.evaluate(left) - self.evaluate((error, variance))
 
-    def _evidence(self, output: int) -> Spread:
-        return self.error._evidence(output)
+    def _data_summary(self, output: int) -> Spread:
+        return self.error._data_summary(output)

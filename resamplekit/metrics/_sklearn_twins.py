@@ -23,7 +23,7 @@ from resamplekit.metrics._losses import brier, log_loss
 from resamplekit.metrics._matrix import confusion_matrix
 from resamplekit.metrics._rates import f1, fbeta, precision, rate_kernel, recall
 from resamplekit.metrics._regression import mae, mse, r2, rmse
-from resamplekit.statistic import Kernel, estimate_of, from_kernel, offer
+from resamplekit.statistic import Kernel, estimate_of, from_kernel, protocol_attribute
 from resamplekit.stats import NONNEGATIVE, PROPORTION
 
 
@@ -56,7 +56,9 @@ def _guarded(
     if truth.ndim != 1 or (match := read(truth, other, **keywords)) is None:
         return None
     weights = as_weights(sample_weight, len(truth))
-    kernel = offer(match.metric, "bind_kernel")(*data, sample_weight=weights, **match.keywords)
+    kernel = protocol_attribute(match.metric, "bind_kernel")(
+        *data, sample_weight=weights, **match.keywords
+    )
     function, ours = partial(original, **keywords), estimate_of(kernel)
     # One call lets the installed version check the arguments, and shows that it reads them as we do.
     theirs = np.asarray(function(*given, sample_weight=weights))

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any, Literal
 
 from resamplekit.engine import boot
@@ -11,7 +10,8 @@ from resamplekit.errors import Note, check_choice, one_warning, warn
 from resamplekit.models import _covariance, _methods, _statistics
 from resamplekit.models._failures import failures
 from resamplekit.models._families.resampling import boot_family, has_family
-from resamplekit.models._labels import doubts_about_order, row_codes, row_values
+from resamplekit.models._fitted_scheme import bind_to_fit
+from resamplekit.models._labels import doubts_about_order, row_codes
 from resamplekit.models._responses import MULTIPLIERS
 from resamplekit.models._solver import Solver
 from resamplekit.models._spec import Columns, Spec, read_fit
@@ -86,8 +86,6 @@ def boot_model(
     (('Intercept', 'income'), 0.05)
     """
     _check_options(method, statistic, weights, strata, scheme)
-    if scheme is not None:
-        scheme = scheme._with_variables(partial(row_values, fit))
     if has_family(fit):
         who = {"clusters": clusters, "strata": strata, "scheme": scheme}
         how = {"rng": rng, "on_error": on_error, "n_jobs": n_jobs, "progress": progress}
@@ -99,13 +97,18 @@ def boot_model(
     if clusters is not None:
         columns[CLUSTER] = row_codes(fit, clusters, "clusters")
     _methods.check_method(method, spec, columns, fit)
-    notes += _methods.doubts(method, spec, columns, fit, scheme)
+    strata = None if strata is None else row_codes(fit, strata, "strata")
+    bound = None
+    if scheme is not None:
+        design_weights = _methods.survey_weights(columns)
+        bound = bind_to_fit(scheme, fit, strata, columns.get(CLUSTER), design_weights)
+    notes += _methods.doubts(method, spec, columns, fit, bound)
     if method == "cases":
-        _methods.check_draws(spec, columns, scheme, statistic)
+        _methods.check_draws(spec, columns, bound, statistic)
     fixed = None if method == "cases" else columns
     if statistic is None:
         refit = _coefficients(
-            spec, fixed, _covariance.to_studentize(method, spec, columns, fit, scheme)
+            spec, fixed, _covariance.to_studentize(method, spec, columns, fit, bound)
         )
     else:
         refit = _statistics.Derived(
@@ -115,11 +118,10 @@ def boot_model(
     options |= {"n_jobs": n_jobs, "progress": progress}
     with one_warning():
         if method == "cases":
-            strata = None if strata is None else row_codes(fit, strata, "strata")
             by = CLUSTER if clusters is not None else None
-            if scheme is not None and scheme._of_survey:
+            if bound is not None and bound.stated.survey:
                 options["sample_weight"] = _methods.survey_weights(columns)
-            result = boot(refit, columns, R, strata=strata, clusters=by, scheme=scheme, **options)
+            result = boot(refit, columns, R, strata=strata, clusters=by, scheme=bound, **options)
         else:
             scheme = _methods.response_scheme(method, spec, columns, fit, weights or "rademacher")
             options["vectorized"] = isinstance(refit, _statistics.BatchedCoefficients)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from resamplekit.models._fitted_scheme import suits_fitted_errors
 from resamplekit.models._labels import same_groups
 from resamplekit.models._spec import Columns, Spec
 from resamplekit.models._statistics import CLUSTER
@@ -31,7 +32,7 @@ def to_studentize(
     method: str, spec: Spec, columns: Columns, fit: Any, scheme: Any
 ) -> dict[str, Any] | None:
     """The options that give each refit suitable standard errors; None if statsmodels has none."""
-    if scheme is not None and not scheme._suits_fitted_errors:
+    if scheme is not None and not suits_fitted_errors(scheme.stated):
         return None
     design = Design(len(columns["endog"]), clusters=columns.get(CLUSTER))
     kind, length = cov_type(fit), scheme and scheme.traits(design).block_length

@@ -55,7 +55,7 @@ def check_method(method: str, spec: Spec, columns: Columns, fit: Any) -> None:
 
 def check_draws(spec: Spec, columns: Columns, scheme: Any, statistic: Any) -> None:
     """Refuse resampling of cases that cannot give refits."""
-    if scheme is not None and scheme.yields == "weights":
+    if scheme is not None and scheme.scheme.yields == "weights":
         if statistic is not None or not spec.batched:
             raise ValueError(
                 "A scheme of weights serves the coefficients of least squares and GLM fits only. "
@@ -109,7 +109,11 @@ def response_scheme(method: str, spec: Spec, columns: Columns, fit: Any, weights
 
 def doubts(method: str, spec: Spec, columns: Columns, fit: Any, scheme: Any) -> list[Note]:
     kind, (n, p), texts = cov_type(fit), columns["exog"].shape, []
-    if kind.startswith("HAC") and CLUSTER not in columns and scheme in (None, Ordinary()):
+    if (
+        kind.startswith("HAC")
+        and CLUSTER not in columns
+        and (scheme is None or scheme.scheme == Ordinary())
+    ):
         texts.append(
             "The fit allows for serial correlation, but this bootstrap treats rows as independent. "
             'Use method="cases" with a block scheme, or clusters=.'
@@ -119,7 +123,7 @@ def doubts(method: str, spec: Spec, columns: Columns, fit: Any, scheme: Any) -> 
             f"The fit has robust standard errors, but the {method} method trusts the model's "
             'variance. Use method="cases" or "wild".'
         )
-    if scheme is not None and scheme._of_survey:  # Its weights count nothing that was observed.
+    if scheme is not None and scheme.stated.survey:  # Its weights count nothing that was observed.
         return []
     if "freq_weights" in columns and method != "parametric":
         texts.append(

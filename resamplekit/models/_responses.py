@@ -14,7 +14,7 @@ from resamplekit.schemes import (
     Scheme,
     Stream,
     Traits,
-    doubts_about_units,
+    about_units,
     units_of,
 )
 
@@ -42,7 +42,6 @@ SAMPLERS: dict[str, _Sampler] = {
 class _Responses(Scheme):
     fitted: Array
     yields = "data"
-    _trusted = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +76,7 @@ class Wild(_Responses):
         return Traits(citation="Liu 1988" + "; Webb 2023" * (self.multipliers == "webb"))
 
     def check(self, design: Design) -> list[Note]:
-        count, notes = units_of(design).count, doubts_about_units(design)
+        count, notes = units_of(design).count, about_units(design)
         if self.multipliers == "rademacher" and count < _FEW_FOR_SIGNS:
             text = f'{count} signs have only {2**count:,} patterns. Pass weights="webb" for more.'
             notes.append(Note(text, serious=True))

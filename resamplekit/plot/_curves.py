@@ -79,7 +79,7 @@ def _stated(interval: Interval) -> list[Curve]:
     for j, facts in enumerate(context.facts):
         if (point := facts._point) is None:
             return []
-        group, own = context.cells[j] if context.cells else ("", interval.names[j])
+        group, own = context.grouped_names[j] if context.grouped_names else ("", interval.names[j])
         statistic = own.removesuffix(f"[{point.name}]") if own != point.name else ""
         label = ", ".join(filter(None, (group, statistic)))
         found.setdefault((label, _frame(point.curve, point.contrast)), []).append((j, point.x))
@@ -99,7 +99,7 @@ def _frame(curve: str, contrast: str) -> Frame:
 
 def _groups(interval: Interval, frame: Frame) -> list[Curve]:
     found: dict[str, list[int]] = {}
-    for j, (group, _) in enumerate(interval._context.cells):
+    for j, (group, _) in enumerate(interval._context.grouped_names):
         found.setdefault(group, []).append(j)
     return [Curve.of(group, each, each, frame) for group, each in found.items() if len(found) > 1]
 

@@ -114,7 +114,9 @@ def _lines(label: str, part: str, series: list[Interval]) -> Iterator[Line]:
         context = interval._context
         numbers = np.reshape([interval.estimate, *interval], (3, -1)).T.tolist()
         for j, name in enumerate(interval.names):
-            group, measure = context.cells[j] if context.cells else ("", name * several)
+            group, measure = (
+                context.grouped_names[j] if context.grouped_names else ("", name * several)
+            )
             if context.splits and context.contrasts[j] and (split := context.splits[j]):
                 group = ": ".join(split)  # Shorter than naming the subgroup on both sides.
             low, high = (context.facts[j] if context.facts else UNKNOWN).range

@@ -74,7 +74,7 @@ def _unlabelled(intervals: Sequence[Interval]) -> list[Entry]:
 
 
 def _cells(interval: Interval) -> Sequence[tuple[str, str]]:
-    return interval._context.cells or [(name, "") for name in interval.names]
+    return interval._context.grouped_names or [(name, "") for name in interval.names]
 
 
 def _labelled(rows: Mapping[Any, Any]) -> list[Entry]:

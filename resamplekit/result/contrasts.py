@@ -12,7 +12,7 @@ from resamplekit._types import Array
 from resamplekit.data import group_text, list_labels
 from resamplekit.errors import check_memory
 from resamplekit.result.run import Run
-from resamplekit.statistic import Cell, Contrast, Outputs, Step, contrast_of
+from resamplekit.statistic import Contrast, GroupedName, Outputs, Step, contrast_of
 
 Pair = tuple[int, int]
 
@@ -26,20 +26,21 @@ def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
     check_memory(
         24 * run.R * count, f"About {count:,.0f} contrasts", "Pass reference=, or pick some."
     )
-    cells, pairs = [], []
+    grouped_names, pairs = [], []
     for a, b in _pairs(groups, reference):
         for measure in measures:
-            if Cell(a, measure) in grid and Cell(b, measure) in grid:
-                cells.append(Cell(contrast.template.format(a, b), measure))
-                pairs.append((grid[Cell(a, measure)], grid[Cell(b, measure)]))
+            if GroupedName(a, measure) in grid and GroupedName(b, measure) in grid:
+                grouped_names.append(GroupedName(contrast.template.format(a, b), measure))
+                pairs.append((grid[GroupedName(a, measure)], grid[GroupedName(b, measure)]))
     if not pairs:
         raise ValueError(
             f"Contrasts need two groups, models or outputs, but there is just {list_labels(run.names)}. "
             "Pass by= to boot, or a dict of statistics."
         )
-    step, outputs = contrasting(run.outputs, contrast, pairs, cells, keep)
+    step, outputs = contrasting(run.outputs, contrast, pairs, grouped_names, keep)
     parents = {
-        c.name: (kind, run.names[a], run.names[b]) for c, (a, b) in zip(cells, pairs, strict=True)
+        c.name: (kind, run.names[a], run.names[b])
+        for c, (a, b) in zip(grouped_names, pairs, strict=True)
     }
     remark = f"Each {kind} was computed within each replicate."
     if any(facts.censored for facts in outputs.facts):
@@ -51,7 +52,7 @@ def contrasting(
     before: Outputs,
     contrast: Contrast,
     pairs: Sequence[Pair],
-    cells: Sequence[Cell],
+    grouped_names: Sequence[GroupedName],
     keep: bool = False,
 ) -> tuple[Step, Outputs]:
     first, second = np.transpose(pairs)
@@ -60,7 +61,7 @@ def contrasting(
         partial(_apply, contrast, first, second, keep), linear=contrast.kind == "difference"
     )
     own = before.at(list(range(len(before.names) * keep)))
-    names = (*own.names, *(cell.name for cell in cells))
+    names = (*own.names, *(cell.name for cell in grouped_names))
     facts = (*own.facts, *(contrast.facts(before.facts[a], before.facts[b]) for a, b in pairs))
     sources = None if own.sources is None else np.append(own.sources, np.full(len(pairs), -1))
     estimate = step.apply(before.estimate[np.newaxis])[0]
@@ -70,7 +71,7 @@ def contrasting(
         names,
         facts,
         sources,
-        (*(own.cells or (Cell(name, "") for name in own.names)), *cells),
+        (*(own.grouped_names or (GroupedName(name, "") for name in own.names)), *grouped_names),
     )
 
 
@@ -79,13 +80,15 @@ def _apply(contrast: Contrast, first: Array, second: Array, keep: bool, values: 
     return np.hstack([values, contrasts]) if keep else contrasts
 
 
-def _grid(run: Run) -> dict[Cell, int]:
+def _grid(run: Run) -> dict[GroupedName, int]:
     """The place of each group's outputs. Contrasts that stand beside their groups are left out."""
     outputs = run.outputs
-    if outputs.cells is None or len({cell.group for cell in outputs.cells}) < 2:
-        return {Cell(name, ""): j for j, name in enumerate(outputs.names)}
-    levels = {cell: j for j, cell in enumerate(outputs.cells) if cell.name not in run.parents}
-    return levels or {cell: j for j, cell in enumerate(outputs.cells)}
+    if outputs.grouped_names is None or len({cell.group for cell in outputs.grouped_names}) < 2:
+        return {GroupedName(name, ""): j for j, name in enumerate(outputs.names)}
+    levels = {
+        cell: j for j, cell in enumerate(outputs.grouped_names) if cell.name not in run.parents
+    }
+    return levels or {cell: j for j, cell in enumerate(outputs.grouped_names)}
 
 
 def _pairs(groups: list[str], reference: Any) -> list[tuple[str, str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.result.names import Replicate
 from resamplekit.result.run import Run
-from resamplekit.statistic import Layout, Outputs, Pinned, Step, Witness, name_of, read_output
+from resamplekit.statistic import Layout, Outputs, Pinned, SpotCheck, Step, name_of, read_output
 
 _REMARK = "The reported quantity was computed from the statistic's outputs in each replicate."
 
@@ -21,8 +21,8 @@ def mapped(run: Run, f: Callable[[Any], Any]) -> Run:
     names = (output.names if isinstance(output, Replicate) else None) or layout.names(name_of(f))
     apply = partial(_apply, run.outputs, layout)
     outputs, t = run.outputs.after(Step(partial(apply, f)), layout.shape, names), apply(f, run.t)
-    witness = Witness.of(outputs.estimate, t)
-    later = _Later(apply, Pinned(f), witness, np.array([run.t0, run.t[witness.r]]))
+    spot_check = SpotCheck.of(outputs.estimate, t)
+    later = _Later(apply, Pinned(f), spot_check, np.array([run.t0, run.t[spot_check.r]]))
     after = run.through(step := Step(later), outputs, t).noted((), _REMARK)
     return replace(after, mapped_from=(run, step))
 
@@ -33,11 +33,13 @@ class _Later:
 
     apply: Callable[..., Array]
     f: Pinned
-    witness: Witness
+    spot_check: SpotCheck
     inputs: Array
 
     def __call__(self, t: Array) -> Array:
-        self.witness.check(partial(self.apply, self.f(), self.inputs), "The function given to map")
+        self.spot_check.check(
+            partial(self.apply, self.f(), self.inputs), "The function given to map"
+        )
         return self.apply(self.f(), t)
 
 

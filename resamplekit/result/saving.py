@@ -14,7 +14,7 @@ from resamplekit.result import archive
 from resamplekit.result.deletions import Influence, Jackknife, PendingJackknife
 from resamplekit.result.run import Run, Saved
 from resamplekit.schemes import Design, Plan, make_plan, restore_scheme, store_scheme
-from resamplekit.statistic import UNKNOWN, Cell, Facts, Form, Outputs
+from resamplekit.statistic import UNKNOWN, Facts, Form, GroupedName, Outputs
 
 KIND = "saved result"
 Section = tuple[dict[str, Any], dict[str, Any]]  # Entries of the header, and arrays.
@@ -53,7 +53,7 @@ def restore_run(path: archive.Location) -> Run:
             tuple(header["names"]),
             facts,
             None,
-            header["cells"] and tuple(map(Cell._make, header["cells"])),
+            header["cells"] and tuple(map(GroupedName._make, header["cells"])),
         ),
         t,
         plan=header["plan"] and _restore_plan(header["plan"], arrays, len(t)),
@@ -80,7 +80,7 @@ def _outputs(run: Run) -> Section:
     stated = [asdict(facts) | {"range": list(map(str, facts.range))} for facts in kinds]
     return {
         "names": outputs.names,
-        "cells": outputs.cells,
+        "cells": outputs.grouped_names,
         "facts": stated if run.saved.has_facts else None,
     }, {
         "t0": outputs.estimate.reshape(outputs.shape),

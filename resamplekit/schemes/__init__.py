@@ -1,6 +1,7 @@
 """Ways of resampling: pass one to ``boot(..., scheme=)``, or subclass `Scheme`."""
 
 from resamplekit.schemes._bayesian import Bayesian
+from resamplekit.schemes._binding import bind_scheme
 from resamplekit.schemes._block_length import block_length
 from resamplekit.schemes._blocks import CircularBlock, MovingBlock, Stationary
 from resamplekit.schemes._crossed import Crossed
@@ -12,9 +13,10 @@ from resamplekit.schemes._nested import (
     inner_deletions,
     inner_resamples,
 )
-from resamplekit.schemes._ordinary import Ordinary, doubts_about_units
+from resamplekit.schemes._observed import Observed
+from resamplekit.schemes._ordinary import Ordinary, about_units
 from resamplekit.schemes._parametric import Parametric
-from resamplekit.schemes._perturbations import Chosen, Deletions, Given, Nudges
+from resamplekit.schemes._perturbations import Chosen, Deletions, Given, Reweightings
 from resamplekit.schemes._plan import Plan, Seed, as_scheme, as_seed, make_plan
 from resamplekit.schemes._poisson import (
     Poisson,

@@ -8,7 +8,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.schemes._design import Design, units_of
-from resamplekit.schemes._ordinary import doubts_about_units
+from resamplekit.schemes._ordinary import about_units
 from resamplekit.schemes._released import FOR_A_POSTERIOR, Unlisted
 from resamplekit.schemes._scheme import Scheme, storable
 from resamplekit.schemes._stream import Stream
@@ -55,7 +55,7 @@ class Bayesian(Scheme):
         return units.spread(gaps)
 
     def check(self, design: Design) -> list[Note]:
-        return doubts_about_units(design, studentize=False)
+        return about_units(design, studentize=False)
 
     def describe(self) -> str:
         return "Bayesian bootstrap"

@@ -6,10 +6,10 @@ from typing import Any, final
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset, misaligned
-from resamplekit.errors import Note, warn
-from resamplekit.schemes._design import Design, by_appearance
-from resamplekit.schemes._scheme import Reader, Scheme, storable
+from resamplekit.errors import Note, one_warning
+from resamplekit.schemes._design import Design
+from resamplekit.schemes._observed import Observed
+from resamplekit.schemes._scheme import Scheme, storable
 from resamplekit.schemes._stream import Stream, count_positions
 from resamplekit.schemes._traits import Traits
 
@@ -46,14 +46,31 @@ class Crossed(Scheme):
 
     first: Any
     second: Any
-    _suits_fitted_errors = False
 
     def __post_init__(self) -> None:
         if self.first is None or self.second is None:
             raise TypeError("Crossed needs two factors. For one, pass it as clusters= instead.")
 
+    def bind(self, observed: Observed) -> "Crossed":
+        if observed.design.sizes:
+            raise ValueError(
+                "Crossed needs one table of rows, not independent samples. Stack them, and use by=."
+            )
+        with one_warning():
+            first, second = (
+                observed.codes(self.first, "first"),
+                observed.codes(self.second, "second"),
+            )
+        for name, codes in (("first", first), ("second", second)):
+            if not codes.any():
+                raise ValueError(
+                    f"The {name} factor has one level, so there is nothing to draw. Drop the scheme, "
+                    "and pass the other factor as clusters=."
+                )
+        return Crossed(first, second)
+
     def traits(self, design: Design) -> Traits:
-        return Traits(citation="Owen 2007")
+        return Traits(factors=(self.first, self.second), citation="Owen 2007")
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
         def counts(codes: Array, name: str) -> Array:
@@ -94,25 +111,3 @@ class Crossed(Scheme):
 
     def _levels(self) -> tuple[int, int]:
         return int(self.first.max()) + 1, int(self.second.max()) + 1
-
-    def _copied(self, design: Design) -> tuple[Array, ...]:
-        return self.first, self.second
-
-    def _with_variables(self, read: Reader) -> "Crossed":
-        return Crossed(read(self.first, "first"), read(self.second, "second"))
-
-    def _bound(self, data: Dataset, sample_weight: Array | None) -> "Crossed":
-        if data.independent:
-            raise ValueError(
-                "Crossed needs one table of rows, not independent samples. Stack them, and use by=."
-            )
-        given = {"first": self.first, "second": self.second}
-        codes = [by_appearance(np.asarray(data.codes(v, name))) for name, v in given.items()]
-        for name, each in zip(given, codes, strict=True):
-            if not each.any():
-                raise ValueError(
-                    f"The {name} factor has one level, so there is nothing to draw. Drop the scheme, "
-                    "and pass the other factor as clusters=."
-                )
-        warn(misaligned({"data": data.pack(data.originals()), **given}))
-        return Crossed(*codes)

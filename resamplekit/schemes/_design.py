@@ -1,13 +1,13 @@
 """The structure of the rows: how many, and their strata and clusters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset
+from resamplekit.data import Dataset, crossed_codes
 from resamplekit.errors import TooLargeError
 from resamplekit.schemes._stream import MOST_ROWS
 
@@ -121,30 +121,46 @@ def by_appearance(codes: Array) -> Array:
     return np.argsort(np.argsort(first))[codes]
 
 
-def make_design(dataset: Dataset, strata: Any, clusters: Any, nested: bool = False) -> Design:
+def make_design(dataset: Dataset, strata: Any, clusters: Any) -> Design:
     """Check and encode the strata and clusters."""
+    design = encode_design(dataset, strata, clusters)
+    check_nesting(design)
+    return design
+
+
+def encode_design(dataset: Dataset, strata: Any, clusters: Any) -> Design:
+    """The design as it is labelled, in which a cluster may span strata."""
     if dataset.n > MOST_ROWS:
         raise TooLargeError(f"The data have {dataset.n:,} rows; the limit is {MOST_ROWS:,}.")
     stratum, cluster = dataset.codes(strata, "strata"), dataset.codes(clusters, "clusters")
     if dataset.independent:
         sample = np.repeat(np.arange(len(dataset.sizes)), dataset.sizes)
-        crossed = sample if stratum is None else sample * (stratum.max() + 1) + stratum
-        stratum = np.unique(crossed, return_inverse=True)[1]
+        stratum = sample if stratum is None else crossed_codes(sample, stratum)
     if cluster is not None:
-        if nested and stratum is not None:
-            cluster = np.unique(stratum * (cluster.max() + 1) + cluster, return_inverse=True)[1]
         cluster = by_appearance(cluster)
-    design = Design(dataset.n, stratum, cluster, dataset.sizes if dataset.independent else ())
-    _check_nesting(design)
-    return design
+    return Design(dataset.n, stratum, cluster, dataset.sizes if dataset.independent else ())
 
 
-def _check_nesting(design: Design) -> None:
-    if design.clusters is None or (strata := units_of(design).strata) is None:
-        return
-    if len(astray := np.flatnonzero(strata[design.clusters] != design.strata)):
+def nested(design: Design) -> Design:
+    """With an id that occurs in two strata read as two clusters. If none does, the design itself."""
+    if design.strata is None or design.clusters is None or not len(_spanning_rows(design)):
+        return design
+    return replace(design, clusters=by_appearance(crossed_codes(design.strata, design.clusters)))
+
+
+def check_nesting(design: Design) -> None:
+    rows = _spanning_rows(design)
+    if len(rows):
         raise ValueError(
-            f"The cluster of row {astray[0]} spans several strata or samples, so it cannot be drawn "
+            f"The cluster of row {rows[0]} spans several strata or samples, so it cannot be drawn "
             "whole. If ids merely repeat from one to the next, make them unique. If not, drop any "
             "strata; compare samples by by=, or in a permutation test pass the ids as strata=."
         )
+
+
+def _spanning_rows(design: Design) -> Array:
+    """The rows that lie in another stratum than the first row of their cluster."""
+    if design.clusters is None or design.strata is None:
+        return np.empty(0, np.intp)
+    first_rows = units_of(design).first_rows[design.clusters]
+    return np.flatnonzero(design.strata[first_rows] != design.strata)

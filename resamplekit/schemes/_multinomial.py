@@ -8,7 +8,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.errors import Note, check_memory
 from resamplekit.schemes._design import Design
-from resamplekit.schemes._ordinary import UnitScheme, doubts_about_units
+from resamplekit.schemes._ordinary import UnitScheme, about_units
 from resamplekit.schemes._scheme import storable
 from resamplekit.schemes._stream import Stream
 
@@ -77,7 +77,7 @@ class Multinomial(UnitScheme):
     def check(self, design: Design) -> list[Note]:
         if design.strata is None or self.edges[-1] > _MOST_CHECKED:
             return []
-        return doubts_about_units(self.of_units(design))
+        return about_units(self.of_units(design))
 
     def of_units(self, design: Design) -> Design:
         """The design with a row for each unit."""
@@ -96,7 +96,7 @@ class OfUnits(UnitScheme):
     counted: Multinomial
     design: Design
 
-    def _draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
+    def draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
         scheme, drawn = self.counted, np.empty((len(replicates), design.n), np.intp)
         starts, sizes = scheme.edges[:-1], np.diff(scheme.edges)
         for row, counts in zip(drawn, scheme.weights(self.design, stream, replicates), strict=True):

@@ -6,6 +6,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.schemes._design import Design, units_of
+from resamplekit.schemes._ordinary import UnitScheme
 from resamplekit.schemes._plan import Plan
 from resamplekit.schemes._scheme import Scheme
 from resamplekit.schemes._stream import Stream, count_positions, draw_positions, fold
@@ -20,8 +21,15 @@ class _Nested(Scheme):
         """The units of the outer replicates concerned, and which of those each draw belongs to."""
         outer, owner = self.outer, np.arange(draws.start, draws.stop) // self.size
         span = range(int(owner[0]), int(owner[-1]) + 1)
-        units = outer.scheme._draw_units(outer.design, outer.stream, span)
-        return units, owner - span.start
+        return _drawn_units(outer, span), owner - span.start
+
+
+def _drawn_units(plan: Plan, replicates: range) -> Array:
+    """An exchangeable scheme's draws as units, each in the slot of a unit of its stratum."""
+    if isinstance(plan.scheme, UnitScheme):
+        return plan.scheme.draw_units(plan.design, plan.stream, replicates)
+    units = units_of(plan.design)
+    return np.array([units.drawn(rows) for rows in plan.draw(replicates)])
 
 
 class _InnerResamples(_Nested):

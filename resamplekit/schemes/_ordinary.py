@@ -22,23 +22,20 @@ class UnitScheme(Scheme):
     """Resampling of exchangeable units, which is what the jackknife and inner resamples need."""
 
     intervals = Unlisted(FOR_UNITS)
-    _trusted = True
 
     def traits(self, design: Design) -> Traits:
         return _EXCHANGEABLE
 
-    def _draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
+    def draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
         units = units_of(design)
         return units.at_positions(draw_positions(stream, replicates, units.bounds))
 
-    draw_units = _draw_units  # The name that the first release had.
-
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
-        drawn = self._draw_units(design, stream, replicates)
+        drawn = self.draw_units(design, stream, replicates)
         return drawn if design.clusters is None else list(map(units_of(design).rows_of, drawn))
 
     def check(self, design: Design) -> list[Note]:
-        return doubts_about_units(design)
+        return about_units(design)
 
     def describe(self) -> str:
         return "ordinary bootstrap"
@@ -66,7 +63,7 @@ class Ordinary(UnitScheme):
         return units.spread(count_units(stream, replicates, units.bounds, units.order))
 
 
-def doubts_about_units(design: Design, studentize: bool = True) -> list[Note]:
+def about_units(design: Design, studentize: bool = True) -> list[Note]:
     """Warn of designs in which resampling is known to understate the variance."""
     if design.strata is None and design.clusters is None:
         return []

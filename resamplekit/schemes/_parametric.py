@@ -40,7 +40,6 @@ class Parametric(Scheme):
     simulate: Callable[[Any, np.random.Generator], Any]
     null: bool = field(default=False, kw_only=True)
     yields = "data"
-    _trusted = True
 
     def __post_init__(self) -> None:
         if not callable(self.simulate):

@@ -26,7 +26,7 @@ class Deletions(Scheme):
 
 
 @dataclass(frozen=True, eq=False)
-class Nudges(Scheme):
+class Reweightings(Scheme):
     """Draw j moves a share ``steps[j]`` of its stratum's weight to unit j."""
 
     steps: Array

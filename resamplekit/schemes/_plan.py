@@ -16,7 +16,8 @@ from resamplekit.schemes._ordinary import Ordinary
 from resamplekit.schemes._poisson import PoissonOnePass
 from resamplekit.schemes._r_stream import ROrdinary, RSeed
 from resamplekit.schemes._released import BY_DEFAULT, own_list
-from resamplekit.schemes._scheme import Scheme
+from resamplekit.schemes._remembered import Remembered
+from resamplekit.schemes._scheme import Scheme, is_storable
 from resamplekit.schemes._stream import Stream
 from resamplekit.schemes._traits import Traits
 
@@ -82,18 +83,22 @@ class Plan:
     @property
     def has_weights(self) -> bool:
         """Whether `weights` serves."""
-        return self.scheme.yields != "data" and self.scheme._can_draw
+        can_draw = not isinstance(self.scheme, Remembered | PoissonOnePass)
+        return can_draw and self.scheme.yields != "data"
 
     def check(self) -> list[Note]:
         """The scheme's doubts about the design. A user's scheme also has its first draws checked."""
         notes = list(self.scheme.check(self.design) or ())
-        if not self.scheme._trusted:
-            _check_draws(self.scheme, draws := self.draw(range(2)), self.design.n)
+        if not (is_storable(self.scheme) or isinstance(self.seed, RSeed)):
+            draws = self.draw(range(2))
+            _check_draws(self.scheme, draws, self.design.n)
             notes += self._about_size(draws)
         return [Note(note, serious=True) if isinstance(note, str) else note for note in notes]
 
     def _about_size(self, draws: Any) -> list[Note]:
         if self.scheme.yields != "rows" or self.design.clusters is not None:
+            return []
+        if not self.traits.fixed_size:
             return []
         m, n = len(draws[0]), self.design.n
         if not self.traits.as_drawn or m != len(draws[1]) or 0.9 < m / n < 1.1:

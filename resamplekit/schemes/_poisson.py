@@ -9,10 +9,11 @@ from typing import Any, NoReturn, final
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset, as_vector, group_text
+from resamplekit.data import group_text
 from resamplekit.errors import Note
 from resamplekit.schemes._design import Design, units_of
-from resamplekit.schemes._ordinary import doubts_about_units
+from resamplekit.schemes._observed import Observed
+from resamplekit.schemes._ordinary import about_units
 from resamplekit.schemes._scheme import Scheme, storable
 from resamplekit.schemes._stream import Stream
 from resamplekit.schemes._traits import Traits
@@ -47,8 +48,17 @@ class Poisson(Scheme):
     (49.5, 3)
     """
 
+    def bind(self, observed: Observed) -> Scheme:
+        design = observed.design
+        if design.clusters is None or design.strata is not None:  # `check` refuses strata.
+            return Poisson()
+        rows = units_of(design).first_rows
+        ids = [cluster_ids(labels[rows]) for labels in observed.cluster_labels]
+        return PoissonOfClusters(joined(ids))
+
     def traits(self, design: Design) -> Traits:
-        return Traits(exchangeable=True, fixed_size=False, citation=_CITATION)
+        few = units_of(design).count <= _NEVER_EMPTY
+        return Traits(exchangeable=True, fixed_size=False, may_be_empty=few, citation=_CITATION)
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
         units, counts = units_of(design), self._counts(design, stream, replicates)
@@ -63,21 +73,10 @@ class Poisson(Scheme):
                 "Poisson counts are independent, so they cannot keep the sizes of strata or of "
                 "independent samples. Use the Ordinary scheme or, to compare groups, pass by=."
             )
-        return doubts_about_units(design, studentize=False)
+        return about_units(design, studentize=False)
 
     def describe(self) -> str:
         return "Poisson bootstrap"
-
-    def _keyed(self, data: Dataset, clusters: Any, design: Design) -> Scheme:
-        if design.clusters is None or design.strata is not None:
-            return Poisson()
-        given, rows = clusters if data.names_columns(clusters) else [clusters], units_of(design)
-        labels = (as_vector(data.parts(each, "clusters")[0], "clusters") for each in given)
-        return PoissonOfClusters(joined([cluster_ids(each[rows.first_rows]) for each in labels]))
-
-    def _empty(self, design: Design, stream: Stream, replicates: range) -> Array | None:
-        few = units_of(design).count <= _NEVER_EMPTY
-        return self._counts(design, stream, replicates).sum(axis=1) == 0 if few else None
 
     def _counts(self, design: Design, stream: Stream, replicates: range) -> Array:
         if design.clusters is not None:
@@ -104,7 +103,6 @@ class PoissonOnePass(Poisson):
     clusters: int | None
     exact: bool  # Whether the clusters were counted, rather than estimated.
     fewest: int  # The units of the smallest group, or a lower bound if those are many clusters.
-    _can_draw = False
 
     def traits(self, design: Design) -> Traits:
         return Traits(fixed_size=False, citation=_CITATION)
@@ -112,9 +110,7 @@ class PoissonOnePass(Poisson):
     def check(self, design: Design) -> list[Note]:
         if self.clusters is None:
             return []
-        return doubts_about_units(
-            Design(self.clusters, None, np.arange(min(self.clusters, 99))), False
-        )
+        return about_units(Design(self.clusters, None, np.arange(min(self.clusters, 99))), False)
 
     def describe_clusters(self) -> str:
         count = f"{'about ' * (not self.exact)}{self.clusters or 0:,}"

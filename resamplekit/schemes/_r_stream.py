@@ -59,7 +59,7 @@ class ROrdinary(UnitScheme):
         self._filled(design)  # Now, so that a refusal comes first and threads share one array.
         return super().check(design)
 
-    def _draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
+    def draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
         return self._filled(design)[:, replicates.start : replicates.stop].T.astype(
             np.intp, order="C"
         )

@@ -1,6 +1,5 @@
 """The replicate weights that come with a survey."""
 
-import copy
 import math
 from dataclasses import dataclass
 from numbers import Real
@@ -9,13 +8,13 @@ from typing import Any, Literal, NamedTuple, NoReturn, final
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset, as_array, as_numbers, is_pandas
+from resamplekit.data import as_array, as_numbers, is_pandas
 from resamplekit.errors import Note, check_choice
 from resamplekit.schemes._design import Design
-from resamplekit.schemes._scheme import Reader, Scheme, storable
+from resamplekit.schemes._observed import Observed, check_one_sample
+from resamplekit.schemes._scheme import Scheme, storable
 from resamplekit.schemes._stream import Stream
 from resamplekit.schemes._traits import Traits
-from resamplekit.schemes._variables import check_one_sample, read_variable
 
 
 class _Kind(NamedTuple):
@@ -84,8 +83,6 @@ class ReplicateWeights(Scheme):
     _stated: dict[str, Any]
 
     yields = "weights"
-    _of_survey = True
-    _suits_fitted_errors = False
 
     def __init__(
         self,
@@ -119,24 +116,21 @@ class ReplicateWeights(Scheme):
     def draw(self, design: Design, stream: Stream, replicates: range) -> NoReturn:
         raise ValueError("Replicate weights need the data's own. Use rk.boot with sample_weight=.")
 
-    def _with_variables(self, read: Reader) -> "ReplicateWeights":
-        other = copy.copy(self)
-        vars(other)["_columns"] = tuple(read(each, "weights") for each in self._columns)
-        return other
-
-    def _bound(self, data: Dataset, sample_weight: Array | None) -> "PublishedWeights":
-        check_one_sample(data)
+    def bind(self, observed: Observed) -> "PublishedWeights":
+        sample_weight = observed.sample_weight
+        check_one_sample(observed.design)
         if sample_weight is None:
             raise ValueError(
                 "Replicate weights need the full-sample weights, which make the estimate. Pass "
                 "sample_weight= or, for boot_model, fit the model with them."
             )
-        if not isinstance(first := self._columns[0], str) and len(first) != data.n:
+        first, n = self._columns[0], observed.design.n
+        if not isinstance(first, str) and len(first) < n:
             raise ValueError(
                 f"weights has {len(first):,} rows and {len(self._columns):,} columns, but the data have "
-                f"{data.n:,} rows. It needs a row for each, and a column for each replicate."
+                f"{n:,} rows. It needs a row for each, and a column for each replicate."
             )
-        full = np.array([read_variable(data, each, "weights") for each in self._columns])
+        full = np.array([observed.numbers(each, "weights") for each in self._columns])
         _check_values(full, sample_weight)
         stated: Any = self._stated | {"df": self._stated["df"] or _degrees_of_freedom(full)}
         return PublishedWeights(full, np.array(sample_weight), self.method, **stated)
@@ -157,8 +151,6 @@ class PublishedWeights(Scheme):
     rho: float | None
 
     yields = "weights"
-    _of_survey = True
-    _suits_fitted_errors = False
 
     def __repr__(self) -> str:
         return f"ReplicateWeights(<{len(self.full)} columns>, {self.method!r})"
@@ -168,6 +160,7 @@ class PublishedWeights(Scheme):
             variance_factor=self.factors,
             centre="estimate" if self.mse else "mean",
             shows_bias=False,
+            survey=True,
             shows_shape=self.method == "bootstrap",
             needs_smooth=_KINDS[self.method].jackknife,
             df=self.df,
@@ -198,7 +191,8 @@ class PublishedWeights(Scheme):
         details += ["centred on the estimate"] * self.mse
         return f"survey's {_KINDS[self.method].phrase} ({', '.join(details)})"
 
-    def _bound(self, data: Dataset, sample_weight: Array | None) -> "PublishedWeights":
+    def bind(self, observed: Observed) -> "PublishedWeights":
+        sample_weight = observed.sample_weight
         if sample_weight is None or not np.array_equal(sample_weight, self.base):
             raise ValueError("This is the scheme of a run with other weights. Make a new one.")
         return self

@@ -1,20 +1,18 @@
 """The extension point for ways of resampling."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset
 from resamplekit.errors import Note
-from resamplekit.schemes._design import Design, units_of
+from resamplekit.schemes._design import Design
+from resamplekit.schemes._observed import Observed
 from resamplekit.schemes._released import BY_DEFAULT, Unlisted, implied_traits
 from resamplekit.schemes._stream import Stream
 from resamplekit.schemes._traits import Traits
-
-Reader = Callable[[Any, str], Any]  # From a variable, or its column's name, and what to call it.
 
 
 class Scheme(ABC):
@@ -45,11 +43,41 @@ class Scheme(ABC):
     yields: ClassVar[Literal["rows", "weights", "data"]] = "rows"
     posterior: ClassVar[bool] = False
     intervals: ClassVar[Any] = Unlisted(BY_DEFAULT)
-    _trusted: ClassVar[bool] = False  # Whether its draws need no checking.
-    _can_draw: ClassVar[bool] = True
-    _nests_clusters: ClassVar[bool] = False  # Whether an id in two strata is two clusters.
-    _suits_fitted_errors: ClassVar[bool] = True  # Whether a fit's own errors can studentize.
-    _of_survey: ClassVar[bool] = False  # Whether the weights are a design's, and vary by replicate.
+
+    def bind(self, observed: Observed) -> "Scheme":
+        """See the data, once and before any other method is called, and return the scheme that draws.
+
+        This is the place to read design variables, or to fit a model. By default it returns itself.
+
+        Parameters
+        ----------
+        observed
+            ``observed.data`` is a copy of the data as they were passed, with all their columns.
+            ``observed.design`` is the `Design`, ``observed.sample_weight`` an array or None, and
+            ``observed.cluster_labels`` a list with the values of each column of ``clusters=``.
+            ``observed.numbers(variable, name)`` reads a number for each row, from a column's name or
+            from the values, and ``observed.codes(variable, name)`` reads labels as codes from 0.
+            `name` is what errors call the variable.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import resamplekit as rk
+        >>> from dataclasses import dataclass
+        >>> @dataclass(frozen=True)
+        ... class Exponential(rk.schemes.Scheme):
+        ...     mean: float | None = None
+        ...     yields = "data"
+        ...     def bind(self, observed):
+        ...         return Exponential(np.mean(observed.data))
+        ...     def draw(self, design, stream, replicates):
+        ...         return -np.log(stream.uniforms(replicates, design.n))
+        ...     def realize(self, data, draw):
+        ...         return self.mean * draw
+        >>> round(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1, scheme=Exponential()).se, 1)
+        1.8
+        """
+        return self
 
     @abstractmethod
     def draw(self, design: Design, stream: Stream, replicates: range) -> Sequence[Any] | Array:
@@ -95,30 +123,6 @@ class Scheme(ABC):
         """The scheme's name in a sentence."""
         return f"{self!r} bootstrap"
 
-    def _bound(self, data: Dataset, sample_weight: Array | None) -> "Scheme":
-        """The scheme for these data: with its variables checked, and columns in place of their names."""
-        return self
-
-    def _copied(self, design: Design) -> tuple[Array, ...]:
-        """For each kind of unit that a draw may repeat, the unit of each row."""
-        return (np.arange(design.n) if design.clusters is None else design.clusters,)
-
-    def _with_variables(self, read: Reader) -> "Scheme":
-        """The scheme with each of its variables as `read` gives it, for the rows that a fit kept."""
-        return self
-
-    def _keyed(self, data: Dataset, clusters: Any, design: Design) -> "Scheme":
-        """The scheme with the values of the clusters' ids, if its draws depend on them."""
-        return self
-
-    def _empty(self, design: Design, stream: Stream, replicates: range) -> Array | None:
-        """Which replicates draw nothing at all; None if that does not happen."""
-        return None
-
-    def _draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
-        """An exchangeable scheme's draws as units, each in the slot of a unit of its stratum."""
-        return np.array(list(map(units_of(design).drawn, self.draw(design, stream, replicates))))
-
 
 Kind = TypeVar("Kind", bound=type[Scheme])
 STORABLE: dict[str, Any] = {}
@@ -126,5 +130,9 @@ STORABLE: dict[str, Any] = {}
 
 def storable(kind: Kind) -> Kind:
     """Mark a built-in scheme that its fields rebuild, so that a file can hold it."""
-    STORABLE[kind.__name__], kind._trusted = kind, True
+    STORABLE[kind.__name__] = kind
     return kind
+
+
+def is_storable(scheme: Scheme) -> bool:
+    return STORABLE.get(type(scheme).__name__) is type(scheme)

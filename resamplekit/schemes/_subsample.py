@@ -10,7 +10,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.errors import Note, check_choice, check_count
 from resamplekit.schemes._design import Design, units_of
-from resamplekit.schemes._ordinary import doubts_about_units
+from resamplekit.schemes._ordinary import about_units
 from resamplekit.schemes._scheme import Scheme, storable
 from resamplekit.schemes._stream import Stream
 from resamplekit.schemes._traits import Traits
@@ -87,7 +87,7 @@ class Subsample(Scheme):
         return drawn if design.clusters is None else list(map(units.rows_of, drawn))
 
     def check(self, design: Design) -> list[Note]:
-        units, notes = units_of(design), doubts_about_units(design, studentize=False)
+        units, notes = units_of(design), about_units(design, studentize=False)
         rounding = np.abs(self._shares(design) * units.count / np.diff(units.bounds) / self.m - 1)
         if rounding.max() > _MOST_ROUNDING:
             text = (

@@ -7,13 +7,13 @@ from typing import Any, Literal, final
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset
+from resamplekit.data import as_numbers
 from resamplekit.errors import Note, check_choice
 from resamplekit.schemes._design import Design, units_of
-from resamplekit.schemes._scheme import Reader, Scheme, storable
+from resamplekit.schemes._observed import Observed, check_one_sample
+from resamplekit.schemes._scheme import Scheme, storable
 from resamplekit.schemes._stream import Stream, draw_positions
 from resamplekit.schemes._traits import Traits
-from resamplekit.schemes._variables import check_one_sample, read_variable
 
 _LONELY = {
     "raise": "",
@@ -59,12 +59,19 @@ class Survey(Scheme):
     lonely: Literal["raise", "certainty", "average"] = "raise"
 
     yields = "weights"
-    _nests_clusters = True
-    _of_survey = True
-    _suits_fitted_errors = False
 
     def __post_init__(self) -> None:
         check_choice(self.lonely, "lonely", tuple(_LONELY))
+
+    def bind(self, observed: Observed) -> "Survey":
+        check_one_sample(observed.design)
+        if self.population is None:
+            return self
+        if isinstance(self.population, Real):
+            sizes = as_numbers(np.full(observed.design.n, self.population), "population")
+        else:
+            sizes = observed.numbers(self.population, "population")
+        return replace(self, population=sizes)
 
     def traits(self, design: Design) -> Traits:
         sizes, inflation = np.diff(units_of(design).bounds), 1.0
@@ -73,6 +80,7 @@ class Survey(Scheme):
         return Traits(
             inflation=inflation,
             shows_bias=False,
+            survey=True,
             df=max(1, int(sizes.sum()) - len(sizes)),  # `check` refuses a design that has none.
             citation="Rao, Wu and Yue 1992",
         )
@@ -110,24 +118,6 @@ class Survey(Scheme):
     def describe(self) -> str:
         corrected = "finite-population " * (self.population is not None)
         return f"rescaled {corrected}survey bootstrap{_LONELY[self.lonely]}"
-
-    def _with_variables(self, read: Reader) -> "Survey":
-        if self.population is None or isinstance(self.population, Real):
-            return self
-        return replace(self, population=read(self.population, "population"))
-
-    def _bound(self, data: Dataset, sample_weight: Array | None) -> "Survey":
-        check_one_sample(data)
-        each = (
-            np.full(data.n, self.population)
-            if isinstance(self.population, Real)
-            else self.population
-        )
-        return (
-            self
-            if each is None
-            else replace(self, population=read_variable(data, each, "population"))
-        )
 
     def _populations(self, design: Design) -> Any:
         """Of each stratum, as they are lined up."""

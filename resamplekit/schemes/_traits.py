@@ -1,11 +1,12 @@
 """What a scheme's replicates mean."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
+from resamplekit._types import Array
 from resamplekit.errors import check_choice
 
 
@@ -46,6 +47,15 @@ class Traits:
         The degrees of freedom of the variance.
     R : int or None
         The number of replicates, if the scheme fixes it.
+    survey : bool
+        Whether the draws are factors on a survey's design weights. A cluster's id may then repeat
+        from one stratum to the next, and `boot_model` takes the fit's weights for design weights.
+    factors : tuple of ndarray
+        If the levels of crossed factors are drawn, and not rows or clusters: each row's code in each.
+    may_be_empty : bool
+        Whether a draw may hold no rows. Such a replicate is NaN, or 0 for a total, and is counted.
+    negative_weights : bool
+        Whether a draw may give a row a weight below 0. Statistics that cannot take one are refused.
     citation : str
         For the methods text.
 
@@ -76,6 +86,10 @@ class Traits:
     needs_smooth: bool = False
     df: float = math.inf
     R: int | None = None
+    survey: bool = False
+    factors: tuple[Array, ...] = field(default=(), compare=False, repr=False)
+    may_be_empty: bool = False
+    negative_weights: bool = False
     citation: str = ""
 
     def __post_init__(self) -> None:

@@ -1,5 +1,5 @@
 """Hypothesis tests. Internal: the public names are at the top level."""
 
 from resamplekit.significance._boot_test import boot_test
-from resamplekit.significance._permutation import permutation_test
+from resamplekit.significance._permutation.permutation_test import permutation_test
 from resamplekit.significance._result import Account, HypothesisTest, make_test, p_text, p_texts

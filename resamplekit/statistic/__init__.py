@@ -2,34 +2,41 @@
 
 from resamplekit.errors import Note
 from resamplekit.statistic._call import Call, Form
-from resamplekit.statistic._compiled import with_arrays
+from resamplekit.statistic._checks.after_run import about_estimates, about_run
+from resamplekit.statistic._checks.totals import VARYING_TOTAL
 from resamplekit.statistic._contrasts import Contrast, contrast_of
-from resamplekit.statistic._deferring import DEGENERATE, ONE_AT_A_TIME
-from resamplekit.statistic._doubts import about_estimates, about_run
-from resamplekit.statistic._evaluator import (
+from resamplekit.statistic._data_summary import (
+    DataSummary,
+    Levels,
+    OrderStatistics,
+    Placements,
+    Spread,
+)
+from resamplekit.statistic._evaluation.compiled import with_arrays
+from resamplekit.statistic._evaluation.deferring import DEGENERATE, ONE_AT_A_TIME
+from resamplekit.statistic._evaluation.empty import EMPTY
+from resamplekit.statistic._evaluation.evaluator import (
     Evaluated,
     Evaluator,
     Statistics,
     make_evaluator,
     name_of,
 )
-from resamplekit.statistic._evidence import Evidence, Levels, OrderStatistics, Placements, Spread
 from resamplekit.statistic._facts import UNKNOWN, Facts, Point
 from resamplekit.statistic._kernel import (
     Kernel,
+    cast_weights,
     estimate_of,
     facts_of,
     from_kernel,
-    offer,
-    suited,
+    protocol_attribute,
     unwrap,
 )
 from resamplekit.statistic._means import FromMeans, add_sums, from_means
 from resamplekit.statistic._outputs import Layout, check_unique, read_output, read_values
 from resamplekit.statistic._pinning import Pinned
 from resamplekit.statistic._signature import parameters_of, positional_count, weight_keyword
-from resamplekit.statistic._step import Cell, Outputs, Step
-from resamplekit.statistic._varying import EMPTY, VARYING_TOTAL
-from resamplekit.statistic._witness import Witness, agrees, reproduces, spread_around
+from resamplekit.statistic._spot_check import SpotCheck, agrees, reproduces, spread_around
+from resamplekit.statistic._step import GroupedName, Outputs, Step
 
 __all__ = ["Facts", "Kernel", "Note", "from_kernel", "from_means"]

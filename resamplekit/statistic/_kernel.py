@@ -11,7 +11,7 @@ import numpy as np
 from resamplekit._types import Array, Statistic
 from resamplekit.data import misaligned
 from resamplekit.errors import Note, warn
-from resamplekit.statistic._evidence import Evidence, Levels
+from resamplekit.statistic._data_summary import DataSummary, Levels
 from resamplekit.statistic._facts import Facts, for_each
 
 P = ParamSpec("P")
@@ -73,8 +73,10 @@ class Kernel(ABC):
     _least_batch: int = 1
     _light = False  # Whether thousands of replicates are done before threads would have started.
     _self_contained: bool = False  # It reads nothing that could change, so needs no later check.
-    _stands_in: bool = False  # For another library's function, whose errors and doubts it keeps.
-    _has_doubts: bool = False  # Whether to ask `_doubts`, which costs a pass over the replicates.
+    _is_twin: bool = False  # For another library's function, whose errors and doubts it keeps.
+    _has_output_notes: bool = (
+        False  # Whether to ask for them, which costs a pass over the replicates.
+    )
 
     def tally(self, weights: Array) -> Any:
         """Reduce the weights to what `evaluate` and `cautions` need. By default, the weights."""
@@ -100,10 +102,10 @@ class Kernel(ABC):
         """Whether `jackknife` serves. By default, whether a subclass defines it."""
         return type(self).jackknife is not Kernel.jackknife
 
-    def _evidence(self, output: int) -> Evidence | None:
+    def _data_summary(self, output: int) -> DataSummary | None:
         return None
 
-    def _doubts(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
+    def _output_notes(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
         """Notes on single outputs that need each row's units and the run's standard errors."""
         return []
 
@@ -167,14 +169,16 @@ def facts_of(kernel: Kernel, size: int) -> tuple[Facts, ...]:
     return for_each(stated, size)
 
 
-def suited(kernel: Kernel, weights: Array) -> Array:
+def cast_weights(kernel: Kernel, weights: Array) -> Array:
     """The weights in a dtype that the kernel accepts."""
     return weights.astype(np.int64) if weights.dtype == np.uint8 and not kernel.compact else weights
 
 
 def estimate_of(kernel: Kernel, counts: Array | None = None) -> Array:
     ones = (
-        suited(kernel, np.ones((1, kernel.n), np.uint8)) if counts is None else counts[np.newaxis]
+        cast_weights(kernel, np.ones((1, kernel.n), np.uint8))
+        if counts is None
+        else counts[np.newaxis]
     )
     with np.errstate(all="ignore"):
         return np.asarray(kernel.evaluate(kernel.tally(ones)), dtype=np.float64)[0]
@@ -189,7 +193,7 @@ def unwrap(statistic: Statistic) -> tuple[Statistic, dict[str, Any]]:
     return statistic, keywords
 
 
-def offer(statistic: Statistic, attribute: str) -> Any:
+def protocol_attribute(statistic: Statistic, attribute: str) -> Any:
     """What a statistic offers under this name, or None.
 
     ``functools.wraps`` copies attributes onto wrappers that may compute something else, so those

@@ -9,7 +9,7 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from resamplekit.data import snapshot
-from resamplekit.statistic._groups import PerGroup
+from resamplekit.statistic._groups.per_group import PerGroup
 
 Restorer = Callable[[], Any]
 

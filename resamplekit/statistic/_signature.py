@@ -2,11 +2,13 @@
 
 import functools
 import inspect
-from collections.abc import Mapping, Sized
+from collections.abc import Iterator, Mapping, Sized
 from types import FunctionType
 from typing import Any
 
-from resamplekit._types import Statistic
+import numpy as np
+
+from resamplekit._types import Array, Statistic
 from resamplekit.schemes import Plan
 from resamplekit.statistic._call import Call
 
@@ -64,6 +66,15 @@ def per_row_arguments(statistic: Statistic, call: Call, plan: Plan) -> list[str]
         defaults = zip(names[::-1], (statistic.__defaults__ or ())[::-1], strict=False)
         fixed = {**dict(defaults), **(statistic.__kwdefaults__ or {}), **fixed}
     return [name for name, value in fixed.items() if _has_length(value, call.data.sizes)]
+
+
+def perturbed_indices(call: Call, plan: Plan) -> Iterator[Array]:
+    """The rows without each sample's last, and then in a few other orders."""
+    sizes, n = call.data.sizes, call.data.n
+    yield np.delete(np.arange(n), np.cumsum(sizes) - 1)
+    sample = np.repeat(np.arange(len(sizes)), sizes)
+    for uniforms in plan.stream.child("probes").uniforms(range(3), n):
+        yield np.lexsort((uniforms, sample))
 
 
 def _has_length(value: Any, sizes: tuple[int, ...]) -> bool:

@@ -11,7 +11,7 @@ from resamplekit._types import Array
 from resamplekit.statistic._facts import Facts
 
 
-class Cell(NamedTuple):
+class GroupedName(NamedTuple):
     """An output's group, model or contrast, and which of the statistic's own outputs it is, if several."""
 
     group: str
@@ -31,30 +31,30 @@ class Outputs:
     names: tuple[str, ...]
     facts: tuple[Facts, ...]
     sources: Array | None = None  # Each one's place among the statistic's own, or -1 if derived.
-    cells: tuple[Cell, ...] | None = None
+    grouped_names: tuple[GroupedName, ...] | None = None
 
     @property
-    def rough(self) -> Array:
+    def non_smooth(self) -> Array:
         """Which are known not to be smooth."""
         return np.array([facts.smooth is False for facts in self.facts])
 
     def at(self, where: int | Sequence[int]) -> "Outputs":
         places = np.atleast_1d(where).astype(np.intp)
         names, facts = (tuple(each[j] for j in places) for each in (self.names, self.facts))
-        cells = self.cells and tuple(self.cells[j] for j in places)
+        grouped_names = self.grouped_names and tuple(self.grouped_names[j] for j in places)
         sources = None if self.sources is None else self.sources[places]
-        return Outputs(self.estimate[places], np.shape(where), names, facts, sources, cells)
+        return Outputs(self.estimate[places], np.shape(where), names, facts, sources, grouped_names)
 
     def after(self, step: "Step", shape: tuple[int, ...], names: tuple[str, ...]) -> "Outputs":
         """Those of any function. All that is known of them is which depend on a rough one."""
-        estimate, rough = step.apply(self.estimate[np.newaxis])[0], self.rough
+        estimate, non_smooth = step.apply(self.estimate[np.newaxis])[0], self.non_smooth
         moved = np.zeros(len(estimate), bool)
         if (
-            rough.any()
+            non_smooth.any()
         ):  # The nudges are unequal, so that they do not cancel in a difference or ratio.
             sizes = np.abs(self.estimate) + (self.estimate == 0)
-            nudged = self.estimate + rough * sizes / (1e6 + 1e3 * np.arange(len(rough)))
-            moved = step.apply(nudged[np.newaxis])[0] != estimate
+            shifted = self.estimate + non_smooth * sizes / (1e6 + 1e3 * np.arange(len(non_smooth)))
+            moved = step.apply(shifted[np.newaxis])[0] != estimate
         smooth = (
             True if step.linear and all(facts.smooth is not None for facts in self.facts) else None
         )
@@ -68,7 +68,7 @@ class Outputs:
             names,
             tuple(kinds[each] for each in moved.tolist()),
             None,
-            self.cells if names == self.names else None,
+            self.grouped_names if names == self.names else None,
         )
 
 

@@ -14,14 +14,14 @@ from resamplekit.statistic import (
     Contrast,
     Facts,
     Kernel,
+    cast_weights,
     contrast_of,
     estimate_of,
     facts_of,
     name_of,
-    offer,
     positional_count,
+    protocol_attribute,
     read_output,
-    suited,
     unwrap,
     weight_keyword,
 )
@@ -73,7 +73,7 @@ class _Contrasted:
 
     @property
     def facts(self) -> Facts:
-        own = offer(self.statistic, "facts")
+        own = protocol_attribute(self.statistic, "facts")
         own = own if isinstance(own, Facts) else UNKNOWN
         return self.contrast.facts(own, own)
 
@@ -105,7 +105,7 @@ class _Contrasted:
 
     def _bind(self, a: Any, b: Any, paired: bool, sample_weight: Any = None, **kwargs: Any) -> Any:
         statistic = twin_of(self.statistic)
-        if (bind := offer(statistic, "bind_kernel")) is None:
+        if (bind := protocol_attribute(statistic, "bind_kernel")) is None:
             return None
         keywords = {**unwrap(statistic)[1], **kwargs}
         first, second = (
@@ -145,7 +145,7 @@ class _TwoSamples(Kernel):
         self.n = first.n if paired else first.n + second.n
         self.labels, self.effort = first.labels, max(first.effort, second.effort) * (1 + paired)
         self.notes = (*first.notes, *second.notes)
-        self._self_contained, self._stands_in = first._self_contained, first._stands_in
+        self._self_contained, self._is_twin = first._self_contained, first._is_twin
         contrast.check(*(estimates := [estimate_of(kernel) for kernel in self.kernels]))
         pairs = zip(*(facts_of(kernel, estimates[0].size) for kernel in self.kernels), strict=True)
         self.facts = [contrast.facts(*pair) for pair in pairs]
@@ -186,4 +186,4 @@ class _TwoSamples(Kernel):
             (weights, weights) if self.paired else np.split(weights, [self.kernels[0].n], axis=1)
         )
         pairs = zip(self.kernels, parts, strict=True)
-        return [(kernel, suited(kernel, np.ascontiguousarray(own))) for kernel, own in pairs]
+        return [(kernel, cast_weights(kernel, np.ascontiguousarray(own))) for kernel, own in pairs]

@@ -150,7 +150,7 @@ class CliffsDelta(TwoSampleKernel):
             changes.append((value - self._dominance(tally, side)) * share)
         return np.hstack(changes)
 
-    def _evidence(self, output: int) -> Placements:
+    def _data_summary(self, output: int) -> Placements:
         tally = self.tally(np.ones((1, self.n), np.uint8))
         a, b = ((1 + self._dominance(tally, side)[0]) / 2 for side in (0, 1))
         return Placements(a, b, low=-1.0)

@@ -122,7 +122,7 @@ class Variance(MomentKernel):
         changes = self._value(left, sums.total - weight, rows - np.sign(weight)) - value
         return self.redo(changes, value, counts, left < CANCELLED * sums.squares)
 
-    def _evidence(self, output: int) -> Spread:
+    def _data_summary(self, output: int) -> Spread:
         z = (self.x - self.x.mean()) / (self.x.std() or 1)
         return Spread(float((z * z) @ z) / self.n, float((z * z) @ (z * z)) / self.n)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array, Statistic
-from resamplekit.statistic import Kernel, offer
+from resamplekit.statistic import Kernel, protocol_attribute
 from resamplekit.stats._means import mean
 from resamplekit.stats._moments import std, var
 from resamplekit.stats._quantiles import median, quantile, trimmed_mean
@@ -20,7 +20,11 @@ def _vector(data: Any) -> Array | None:
 
 def _centre(ours: Statistic, _: Statistic, data: Any, *, sample_weight: Any = None) -> Any:
     x = _vector(data)
-    return None if x is None else offer(ours, "bind_kernel")(x, sample_weight=sample_weight)
+    return (
+        None
+        if x is None
+        else protocol_attribute(ours, "bind_kernel")(x, sample_weight=sample_weight)
+    )
 
 
 def _spread(
@@ -28,7 +32,7 @@ def _spread(
 ) -> Any:
     if (x := _vector(data)) is None:
         return None
-    return offer(ours, "bind_kernel")(x, ddof=ddof, sample_weight=sample_weight)
+    return protocol_attribute(ours, "bind_kernel")(x, ddof=ddof, sample_weight=sample_weight)
 
 
 def _quantile(
@@ -50,10 +54,10 @@ def _trim_mean(_: Statistic, data: Any, *, proportiontocut: float) -> Kernel | N
 
 def _standing_in(ours: Statistic, *arguments: Any) -> Kernel | None:
     try:
-        kernel = offer(ours, "bind_kernel")(*arguments)
+        kernel = protocol_attribute(ours, "bind_kernel")(*arguments)
     except ValueError:  # The library may accept more than we do.
         return None
-    kernel.labels, kernel._stands_in = None, True  # The plain call's outputs have no names.
+    kernel.labels, kernel._is_twin = None, True  # The plain call's outputs have no names.
     return kernel
 
 

@@ -153,7 +153,7 @@ class Quantiles(Window):
     def arrange(self, values: Array) -> Array:
         return values[..., self.place]
 
-    def _evidence(self, output: int) -> OrderStatistics:
+    def _data_summary(self, output: int) -> OrderStatistics:
         return OrderStatistics(self.x, float(self.ascending[self.place.flat[output]]))
 
 

@@ -10,11 +10,11 @@ from resamplekit._types import Statistic
 from resamplekit.engine import boot
 from resamplekit.result import BootResult, Run, contrasted, result_of, run_of
 from resamplekit.statistic import (
-    Cell,
+    GroupedName,
     Kernel,
     Statistics,
     check_unique,
-    offer,
+    protocol_attribute,
     unwrap,
 )
 from resamplekit.stats import twin_of
@@ -31,7 +31,7 @@ class _OfModel:
         return self.metric(y, predictions[self.model], **kwargs)
 
     def bind_kernel(self, y: Any, *predictions: Any, **kwargs: Any) -> Kernel | None:
-        bind = offer(twin_of(self.metric), "bind_kernel")
+        bind = protocol_attribute(twin_of(self.metric), "bind_kernel")
         return bind(y, predictions[self.model], **kwargs) if bind else None
 
 
@@ -91,7 +91,7 @@ def compare(
     models = [str(name) for name in predictions]
     check_unique(tuple(models))
     statistics = {
-        Cell(model, str(key)): partial(_OfModel(unwrap(f)[0], j), **unwrap(f)[1])
+        GroupedName(model, str(key)): partial(_OfModel(unwrap(f)[0], j), **unwrap(f)[1])
         for j, model in enumerate(models)
         for key, f in metrics.items()
     }
@@ -102,13 +102,13 @@ def compare(
     return result_of(run)
 
 
-def _as_models(run: Run, stems: list[Cell], several: bool) -> Run:
+def _as_models(run: Run, stems: list[GroupedName], several: bool) -> Run:
     """The run with each output's model as its group."""
     assert run.evaluator is not None
-    cells, measures = [], defaultdict[str, list[str]](list)
+    grouped_names, measures = [], defaultdict[str, list[str]](list)
     for stem, part in zip(stems, run.evaluator.parts, strict=True):
         own = part.layout.names(stem.measure, prefix=True) if several else part.layout.keys()
-        cells += [Cell(stem.group, measure) for measure in own]
+        grouped_names += [GroupedName(stem.group, measure) for measure in own]
         measures[stem.group] += own
     if len(set(map(tuple, measures.values()))) > 1:
         raise ValueError(
@@ -116,5 +116,8 @@ def _as_models(run: Run, stems: list[Cell], several: bool) -> Run:
         )
     # A model's scale is left unsaid, since transform="auto" has never applied one here.
     facts = tuple(replace(each, transform=None) for each in run.outputs.facts)
-    names = tuple(cell.name for cell in cells)
-    return replace(run, outputs=replace(run.outputs, names=names, facts=facts, cells=tuple(cells)))
+    names = tuple(cell.name for cell in grouped_names)
+    return replace(
+        run,
+        outputs=replace(run.outputs, names=names, facts=facts, grouped_names=tuple(grouped_names)),
+    )

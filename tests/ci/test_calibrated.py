@@ -5,7 +5,7 @@ from scipy.stats import beta, percentileofscore
 import resamplekit as rk
 from resamplekit.ci._distribution import Distribution
 from resamplekit.ci._methods.calibrated import _limit, _spread_ranks
-from resamplekit.engine.nested import inner_ranks
+from resamplekit.engine.jackknife.nested import inner_ranks
 from resamplekit.result import run_of
 from tests.helpers import close, lognormal, noted, plain
 

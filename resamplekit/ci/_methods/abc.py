@@ -26,7 +26,7 @@ from resamplekit.ci._method import (
 )
 from resamplekit.ci._methods.bca import acceleration
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
-from resamplekit.engine import nudged, weighing
+from resamplekit.engine import reweighted, weighted_evaluator
 from resamplekit.errors import Note, TooLargeError
 from resamplekit.result import BootResult, Run, norm, stratum_sizes
 from resamplekit.schemes import Given, Plan, units_of
@@ -85,7 +85,7 @@ def abc(
 
 def _prepare(run: Run) -> Recipe:
     distributions = distributions_of(run)
-    evaluator, plan = weighing(run, _PURPOSE)
+    evaluator, plan = weighted_evaluator(run, _PURPOSE)
     first, second, step = run.remember("abc", lambda: _derivatives(run, plan))
     rules = [
         _rule(dist, first[:, j], second[:, j], step, partial(_reweighted, evaluator, plan, j), plan)
@@ -105,7 +105,7 @@ def _derivatives(run: Run, plan: Plan) -> tuple[Array, Array, float]:
     shares = np.broadcast_to(1 / stratum_sizes(units.strata, units.count)[:, 0], units.count)
 
     def differences(step: float) -> tuple[Array, Array, float]:
-        up, down = (nudged(run, sign * step * shares, _PURPOSE) for sign in (1, -1))
+        up, down = (reweighted(run, sign * step * shares, _PURPOSE) for sign in (1, -1))
         return (up - down) / (2 * step), (up + down) / step**2, step
 
     found = differences(_LEAST_STEP)

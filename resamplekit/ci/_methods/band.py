@@ -175,8 +175,10 @@ def _mended(prepared: Prepared, request: Request, tail: float) -> Prepared:
 
 def _steep(run: Run, distributions: list[Distribution], few: dict[int, float]) -> list[int]:
     """Rough shares whose replicates lean one way, as when a threshold is the top score."""
-    rough = run.outputs.rough
-    leaning = {j: distributions[j].moments for j in few if rough[j] and _rarer(run.t0[j]) > _NEAR}
+    non_smooth = run.outputs.non_smooth
+    leaning = {
+        j: distributions[j].moments for j in few if non_smooth[j] and _rarer(run.t0[j]) > _NEAR
+    }
     return [j for j, moments in leaning.items() if abs(moments.bias) > _MOST_LEAN * moments.se]
 
 
@@ -213,7 +215,7 @@ def _is_curve(run: Run, outputs: list[int]) -> bool:
     if len(outputs) < 3 or any(run.outputs.facts[j].cells for j in outputs):
         return False
     steps = np.diff(run.t[:, outputs], axis=1)
-    if cells := run.outputs.cells:  # Each group has a curve of its own.
+    if cells := run.outputs.grouped_names:  # Each group has a curve of its own.
         within = [cells[a].group == cells[b].group for a, b in pairwise(outputs)]
         steps = steps[:, within] if 3 * sum(within) >= 2 * len(outputs) else steps
     return not ((steps > _ROUNDING).any() and (steps < -_ROUNDING).any())

@@ -6,7 +6,7 @@ from functools import partial
 
 from resamplekit.ci._diagnostics import CANNOT_BOUND
 from resamplekit.ci._distribution import Limit, distributions_of
-from resamplekit.ci._exact import evidence, has_evidence
+from resamplekit.ci._exact import data_summaries, has_data_summary
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     EXCHANGEABLE,
@@ -67,7 +67,7 @@ def _limit(sample: OrderStatistics, p: float) -> Limit:
 
 
 def _prepare(run: Run) -> Recipe:
-    pairs = zip(distributions_of(run), evidence(run, OrderStatistics), strict=True)
+    pairs = zip(distributions_of(run), data_summaries(run, OrderStatistics), strict=True)
     return Recipe(
         [Rule(dist, partial(_limit, each), used=0, resampled=False) for dist, each in pairs]
     )
@@ -84,5 +84,5 @@ ORDER = Method(
     ),
     needs=(SAMPLING, EXCHANGEABLE, FULL_SIZE),
     prepare=_prepare,
-    serves=Serves(partial(has_evidence, OrderStatistics), "a built-in quantile or median"),
+    serves=Serves(partial(has_data_summary, OrderStatistics), "a built-in quantile or median"),
 )

@@ -3,7 +3,7 @@
 from functools import partial
 
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit, distributions_of, ppf
-from resamplekit.ci._exact import evidence, has_evidence
+from resamplekit.ci._exact import data_summaries, has_data_summary
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     EXCHANGEABLE,
@@ -87,7 +87,7 @@ def _rule(dist: Distribution, placed: Placements) -> Rule:
 
 
 def _prepare(run: Run) -> Recipe:
-    return Recipe(list(map(_rule, distributions_of(run), evidence(run, Placements))))
+    return Recipe(list(map(_rule, distributions_of(run), data_summaries(run, Placements))))
 
 
 SCORE = Method(
@@ -101,5 +101,5 @@ SCORE = Method(
     ),
     needs=(SAMPLING, EXCHANGEABLE, FULL_SIZE),
     prepare=_prepare,
-    serves=Serves(partial(has_evidence, Placements), "the built-in AUC of two classes"),
+    serves=Serves(partial(has_data_summary, Placements), "the built-in AUC of two classes"),
 )

@@ -18,6 +18,7 @@ from resamplekit.models._families.family import (
     fitted,
     refuse,
 )
+from resamplekit.models._fitted_scheme import bind_to_fit, suits_fitted_errors
 from resamplekit.models._labels import doubts_about_order, row_codes, same_groups
 from resamplekit.models._spec import Columns
 from resamplekit.models._statistics import CLUSTER
@@ -111,11 +112,13 @@ def boot_family(
     if method == "cases":
         notes += _add_clusters(fit, columns, clusters)
         strata = None if strata is None else row_codes(fit, strata, "strata")
+    if scheme is not None:
+        scheme = bind_to_fit(scheme, fit, strata, columns.get(CLUSTER), None)
     fixed = None if method == "cases" else columns
     refit: Any = Derived(family, fixed, statistic)
     if statistic is None:
-        suited = family.has_errors and _errors_suit(fit, columns, scheme)
-        refit = Coefficients(family, fixed, StandardError(family, fixed) if suited else None)
+        errors_suit = family.has_errors and _errors_suit(fit, columns, scheme)
+        refit = Coefficients(family, fixed, StandardError(family, fixed) if errors_suit else None)
     with one_warning():
         if fixed is None:
             by = CLUSTER if CLUSTER in columns else None
@@ -175,7 +178,7 @@ def _add_clusters(fit: Any, columns: Columns, clusters: Any) -> list[Note]:
 
 def _errors_suit(fit: Any, columns: Columns, scheme: Scheme | None) -> bool:
     """Whether the fit's own standard errors allow for the dependence that the draws keep."""
-    if scheme is not None and not scheme._suits_fitted_errors:
+    if scheme is not None and not suits_fitted_errors(scheme.traits(Design(0))):
         return False
     if CLUSTER not in columns:
         return not (scheme and scheme.traits(Design(len(columns["endog"]))).block_length)

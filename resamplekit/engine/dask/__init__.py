@@ -1,0 +1,1 @@
+"""The Poisson bootstrap of a Dask frame, in one pass over its partitions."""

@@ -1,0 +1,1 @@
+"""Deletions and inner resamples: influence values, and the standard error of each replicate."""

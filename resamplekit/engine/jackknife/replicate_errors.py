@@ -1,0 +1,154 @@
+"""A standard error for the estimate and for every replicate, with no formula from the user."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.engine.jackknife.influence_values import jackknife_of
+from resamplekit.engine.jackknife.nested import nesting, reduce_nested
+from resamplekit.engine.running.ledger import Task
+from resamplekit.engine.running.runner import complete
+from resamplekit.result import Run, norm
+from resamplekit.schemes import (
+    Deletions,
+    Design,
+    Plan,
+    Units,
+    batch_deletions,
+    batch_of_row,
+    inner_deletions,
+    inner_resamples,
+    units_of,
+)
+from resamplekit.statistic import Evaluated, Evaluator
+
+_INNER = 100  # Inner resamples by default, and so the most units for which deleting is cheaper.
+_FEWEST_VALUES = 9
+_CELLS, _MOST_CELLS = 2**16, 2**26
+
+
+@dataclass(frozen=True, eq=False)
+class StandardErrors:
+    """Of each output: in the full data, in each replicate, and where they came from."""
+
+    se0: Array
+    se: Array
+    sources: tuple[str, ...]
+    resampled: tuple[bool, ...] = ()  # Whether each has the noise of an inner bootstrap.
+
+
+def standard_errors(run: Run, inner: int | None, cure: str) -> StandardErrors:
+    """By the jackknife where that is sound and quick, unless `inner` is given; else by resampling."""
+    evaluator, plan = nesting(run, "Without se=, the studentized interval", cure)
+    k = evaluator.estimate.size
+    deleting = np.zeros(k, bool) if inner else _suits_jackknife(run, evaluator, plan)
+    se = np.empty((run.R + 1, k))
+    if deleting.any():
+        se[:, deleting] = _by_jackknife(run, evaluator, plan)[:, deleting]
+    size = inner or _INNER
+    if not deleting.all():
+        label, draws = "inner bootstraps", inner_resamples(plan, size)
+        spreads = reduce_nested(run, label, draws, size, _spread, k)
+        se[:, ~deleting] = np.vstack([run.reference.se, spreads])[:, ~deleting]
+    sources = ("the jackknife" if each else f"{size:,} inner resamples" for each in deleting)
+    return StandardErrors(se[0], se[1:], tuple(sources), tuple(~deleting))
+
+
+def _suits_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
+    smooth, count = ~evaluator.outputs.non_smooth, units_of(plan.design).count
+    if _in_closed_form(evaluator, plan) or (count <= _INNER and evaluator.compiled):
+        return smooth
+    if count > _INNER:
+        return np.zeros_like(smooth)
+    return smooth & (_distinct_changes(run) >= min(count, _FEWEST_VALUES))
+
+
+def _distinct_changes(run: Run) -> Array:
+    """Deletions move a quantile, or a function of a few, to just a handful of values."""
+    changes = jackknife_of(run).changes
+    with np.errstate(invalid="ignore"):
+        rounded = np.round(changes / np.abs(changes).max(axis=0), 8)
+    return np.array([len(np.unique(column)) for column in rounded.T])
+
+
+def looks_smooth(run: Run, cheaply: bool) -> Array:
+    """Which outputs are stated to be smooth or, failing that, show no sign of being rough."""
+    stated = [facts.smooth for facts in run.outputs.facts]
+    if cheaply or None not in stated or run.jackknife is None or run.data is None:
+        return ~run.outputs.non_smooth
+    most = len(run.jackknife().changes)
+    if run.data.is_vector and run.data.originals()[0].dtype.kind in "biuf":  # Ties limit it too.
+        most = min(most, len(np.unique(run.data.originals()[0])))
+    varied = _distinct_changes(run) >= min(most - most // 4, _FEWEST_VALUES)
+    return np.array(
+        [seen if said is None else said for said, seen in zip(stated, varied, strict=True)]
+    )
+
+
+def batch_errors(run: Run, count: int) -> StandardErrors:
+    """For a series: by a jackknife of runs of consecutive rows."""
+    evaluator, plan = run.need_evaluator("batches="), run.need_plan("batches=")
+    if plan.traits.block_length is None or count > plan.design.n:
+        raise ValueError("batches= is for block schemes, and at most the number of rows. Drop it.")
+    reduce = partial(_jackknife_error, units_of(Design(count)), np.ones((1, count), np.uint8))
+    whole = plan.perturbed(Deletions(batch_of_row(plan.design.n, count), np.arange(count)), "batch")
+    se0 = reduce(evaluator(whole, range(count)).values[np.newaxis] - run.t0)[0]
+    se = reduce_nested(run, "jackknives", batch_deletions(plan, count), count, reduce, len(se0))
+    return StandardErrors(se0, se, (f"a jackknife of {count} batches of the series",) * len(se0))
+
+
+def _in_closed_form(evaluator: Evaluator, plan: Plan) -> bool:
+    """Few clusters are deleted outright; for many, the sum of their rows' changes is as good."""
+    design, few = plan.design, units_of(plan.design).count <= _INNER
+    quick = few or all(step.linear for step in evaluator.steps)
+    fits = design.n * evaluator.width <= _MOST_CELLS
+    return evaluator.closed_form and quick and fits and (design.clusters is None or not few)
+
+
+def _by_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
+    """The first row is for the full data."""
+    units, k = units_of(plan.design), evaluator.estimate.size
+    if _in_closed_form(evaluator, plan):
+        first = _closed_form(evaluator, units, np.ones((1, plan.design.n), np.uint8))
+        batch = max(1, _CELLS // (plan.design.n * evaluator.width))
+        task = Task("standard errors", partial(_span, evaluator, plan), run.R, k, batch, True)
+        return np.vstack([first, complete(task, run.settings.unsaved).values])
+    reduce = partial(_jackknife_error, units, np.ones((1, units.count), np.uint8))
+    rest = reduce_nested(run, "jackknives", inner_deletions(plan), units.count, reduce, k)
+    return np.vstack([reduce(jackknife_of(run).changes[np.newaxis]), rest])
+
+
+def _span(evaluator: Evaluator, plan: Plan, span: range) -> Evaluated:
+    return Evaluated(_closed_form(evaluator, units_of(plan.design), plan.weights(span)))
+
+
+def _closed_form(evaluator: Evaluator, units: Units, counts: Array) -> Array:
+    changes = evaluator.jackknife(counts)
+    if units.of_row is not None:
+        changes = np.add.reduceat(changes[:, units.rows], units.starts, axis=1)
+        counts = counts[:, units.first_rows]
+    return _jackknife_error(units, counts, changes)
+
+
+def _jackknife_error(units: Units, counts: Array, values: Array) -> Array:
+    """From values (replicates, units, outputs) on deleting each unit, which has `counts` copies."""
+    sizes, starts = np.diff(units.bounds), units.bounds[:-1]
+    if units.order is not None:
+        counts, values = counts[:, units.order], values[:, units.order]
+    size = np.repeat(sizes, sizes)[:, np.newaxis]
+    counts = counts[:, :, np.newaxis]
+    with np.errstate(invalid="ignore"):
+        values = np.where((counts > 0) & (size > 1), values, 0)
+        means = np.add.reduceat(values * counts, starts, axis=1) / sizes[:, np.newaxis]
+        values -= means if len(sizes) == 1 else np.repeat(means, sizes, axis=1)
+        return norm(values * np.sqrt(counts * (1 - 1 / size)), axis=1)
+
+
+def _spread(values: Array) -> Array:
+    known = ~np.isnan(values)
+    count = known.sum(axis=1)
+    centre = np.where(known, values, 0).sum(axis=1) / count
+    spread = norm(np.where(known, values - centre[:, np.newaxis], 0), axis=1) / np.sqrt(count - 1)
+    return np.where(count > 1, spread, np.nan)

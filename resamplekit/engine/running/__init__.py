@@ -1,0 +1,1 @@
+"""Getting a task done: threads, workers, the progress bar and checkpoints."""

@@ -1,0 +1,1 @@
+"""A statistic in each group of rows, as ``by=`` asks."""
