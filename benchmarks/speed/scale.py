@@ -12,7 +12,7 @@ import numpy as np
 
 import resamplekit as rk
 
-EXAMPLE = Path(__file__).parents[1] / "docs/examples/asah_auc.py"
+EXAMPLE = Path(__file__).parents[2] / "docs/examples/asah_auc.py"
 WITH_SCIPY = f"""
 import csv
 from scipy import stats

@@ -1,4 +1,4 @@
-"""Runs every speed benchmark, and prints the tables of docs/performance.md. Linux only."""
+"""Runs the speed benchmarks of docs/performance.md, and prints its tables. Linux only."""
 
 import os
 import subprocess

@@ -1,6 +1,6 @@
 """The regression and calibration metrics: ci.auto's coverage, the ECE's false claims, and speed.
 
-python benchmarks/prediction_metrics.py [regression|calibration|ece|speed] [trials]
+python benchmarks/accuracy/prediction_metrics.py [regression|calibration|ece|speed] [trials]
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""Jobs so small that overhead decides. Run: python benchmarks/small_jobs.py
+"""Jobs so small that overhead decides. Run: python benchmarks/speed/small_jobs.py
 
 Each time includes a percentile interval, and is the least of several, after a warm-up. The two sides
 take turns. The AUC's peer is the first release, unpacked from git and run in another process.
@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-RELEASE, ROOT = "1b0c811", Path(__file__).resolve().parents[1]
+RELEASE, ROOT = "1b0c811", Path(__file__).resolve().parents[2]
 
 
 def seconds(job, repeats=1):

@@ -1,6 +1,6 @@
 """How often 95% simultaneous intervals, and intervals of ranks, hold for all 10 outputs.
 
-Usage: python benchmarks/joint.py [trials] [intervals | ranks]
+Usage: python benchmarks/accuracy/joint.py [trials] [intervals | ranks]
 """
 
 import sys

@@ -1,4 +1,7 @@
-"""Size, power and speed of permutation tests: python benchmarks/permutation.py [size|family|speed]."""
+"""Size, power and speed of permutation tests.
+
+Usage: python benchmarks/accuracy/permutation.py [size|family|speed]
+"""
 
 import sys
 import time

@@ -1,6 +1,6 @@
 """How often 95% bands hold a whole true curve. Prints Markdown tables.
 
-Usage: python benchmarks/bands.py [trials] [roc | shares | curves]
+Usage: python benchmarks/accuracy/bands.py [trials] [roc | shares | curves]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """A ratio of means by arm from Parquet files, R = 1,000: time, and each worker's peak memory.
 
-Usage: python benchmarks/dask_scale.py [rows ...]. The default is 1e7 1e8. Each size gets a new
+Usage: python benchmarks/speed/dask_scale.py [rows ...]. The default is 1e7 1e8. Each size gets a new
 cluster of two workers. Targets: under 1 GiB a worker, and 1e8 rows in at most 11 times 1e7's time.
 """
 

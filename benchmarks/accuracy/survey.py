@@ -1,4 +1,7 @@
-"""Coverage of 95% intervals with 15 strata of two primary units: python benchmarks/survey.py [trials]."""
+"""Coverage of 95% intervals with 15 strata of two primary units.
+
+Usage: python benchmarks/accuracy/survey.py [trials]
+"""
 
 import sys
 import warnings

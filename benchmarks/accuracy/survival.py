@@ -1,6 +1,6 @@
 """Coverage of the survival statistics at n = 60 with 30% censored, and speed against R's censboot.
 
-python benchmarks/survival.py [trials]
+python benchmarks/accuracy/survival.py [trials]
 """
 
 import subprocess

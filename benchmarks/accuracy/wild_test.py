@@ -1,4 +1,4 @@
-"""Size and speed of models.wild_test: python benchmarks/wild_test.py [size] [speed]."""
+"""Size and speed of models.wild_test: python benchmarks/accuracy/wild_test.py [size] [speed]."""
 
 import sys
 import time

@@ -1,4 +1,7 @@
-"""The size of boot_test at 5%, and max-T beside Holm: python benchmarks/boot_test_size.py [trials]"""
+"""The size of boot_test at 5%, and max-T beside Holm.
+
+Usage: python benchmarks/accuracy/boot_test_size.py [trials]
+"""
 
 import sys
 import warnings

@@ -2,7 +2,7 @@
 
 Beside it stands the location-shifted interval of Noma et al. (2021), from the same refits.
 
-Usage: python benchmarks/validation.py [trials]
+Usage: python benchmarks/accuracy/validation.py [trials]
 """
 
 import sys
