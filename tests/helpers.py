@@ -12,7 +12,7 @@ X5 = np.array([1.0, 2, 3, 4, 10])
 
 
 def fixture(name):
-    return json.loads((FIXTURES / f"{name}.json").read_text())
+    return json.loads((FIXTURES / "r" / f"{name}.json").read_text())
 
 
 def all_resamples(x):

@@ -18,7 +18,7 @@ from tests.helpers import check_jackknife, close
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 M = rk.metrics
-FROM_R = json.loads((Path(__file__).parents[1] / "fixtures/calibration.json").read_text())
+FROM_R = json.loads((Path(__file__).parents[1] / "fixtures/r/calibration.json").read_text())
 JOINT = partial(M.calibration_intercept, slope="fitted")
 FITS = JOINT, M.calibration_slope, M.calibration_intercept
 TWINS = {

@@ -14,7 +14,7 @@ from resamplekit.models._families.cox_likelihood import maximize
 from tests.helpers import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-FROM_R = json.loads((ROOT / "tests/fixtures/families.json").read_text())
+FROM_R = json.loads((ROOT / "tests/fixtures/r/families.json").read_text())
 
 
 def make():

@@ -118,8 +118,8 @@ def test_a_version_1_result_opens():
     both = {"mean": np.mean, "sd": np.std}
     fresh = rk.boot(both, X5, 99, rng=7, strata=list("aabbb"))
     for loaded in (
-        rk.load(FIXTURES / "result-v1.npz"),
-        rk.load(FIXTURES / "result-v1.npz", both, X5),
+        rk.load(FIXTURES / "version_1/result-v1.npz"),
+        rk.load(FIXTURES / "version_1/result-v1.npz", both, X5),
     ):
         assert (loaded.names, loaded.seed) == (("mean", "sd"), 7)
         close(loaded.indices(), fresh.indices())

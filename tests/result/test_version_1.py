@@ -1,4 +1,4 @@
-"""Files that the first release wrote open whole. See tests/fixtures/version_1.py."""
+"""Files that the first release wrote open whole. See tests/fixtures/version_1/make.py."""
 
 import json
 import runpy
@@ -11,9 +11,9 @@ import pytest
 import resamplekit as rk
 
 pytestmark = pytest.mark.filterwarnings("ignore::resamplekit.ResampleWarning")
-FIXTURES = Path(__file__).parents[1] / "fixtures"
-MAKER = runpy.run_path(str(FIXTURES / "version_1.py"))
-RELEASED = json.loads((FIXTURES / "version_1.json").read_text())
+FIXTURES = Path(__file__).parents[1] / "fixtures/version_1"
+MAKER = runpy.run_path(str(FIXTURES / "make.py"))
+RELEASED = json.loads((FIXTURES / "released.json").read_text())
 RESULTS = [name.removeprefix("result-") for name in RELEASED if name.startswith("result-")]
 X = MAKER["X"]
 

@@ -1,4 +1,4 @@
-"""ReplicateWeights, against R's svrepdesign (tests/fixtures/survey.R)."""
+"""ReplicateWeights, against R's svrepdesign (tests/fixtures/r/survey.R)."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""Survey, against hand calculation and R's survey (tests/fixtures/survey.R)."""
+"""Survey, against hand calculation and R's survey (tests/fixtures/r/survey.R)."""
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ import resamplekit as rk
 from resamplekit.schemes import Survey
 from tests.helpers import ROOT, close, fixture, noted
 
-if not (ROOT / "tests/fixtures/survey.json").exists():
+if not (ROOT / "tests/fixtures/r/survey.json").exists():
     pytest.skip("The sdist lacks R's survey data.", allow_module_level=True)
 R = fixture("survey")
 SCHOOLS = pd.DataFrame(R["schools"])

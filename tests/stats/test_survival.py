@@ -13,7 +13,7 @@ from resamplekit.metrics import concordance
 from resamplekit.stats import median_survival, rmst, survival
 from tests.helpers import ROOT, check_jackknife, close
 
-CASES = json.loads((ROOT / "tests/fixtures/survival.json").read_text())
+CASES = json.loads((ROOT / "tests/fixtures/r/survival.json").read_text())
 TIME, EVENT = np.arange(1, 11), np.arange(10) < 6
 rng = np.random.default_rng(0)
 TRIAL = pd.DataFrame(

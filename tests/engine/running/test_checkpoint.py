@@ -104,7 +104,7 @@ def test_a_missing_folder_is_refused_before_the_work(tmp_path):
 
 
 def test_a_version_1_checkpoint_resumes(tmp_path):
-    path = shutil.copy(FIXTURES / "checkpoint-v1.npz", tmp_path)
+    path = shutil.copy(FIXTURES / "version_1/checkpoint-v1.npz", tmp_path)
     result = rk.boot(statistic := Counting(), X5, R=100, checkpoint=path)
     assert result.seed == 7
     assert statistic.calls < 50

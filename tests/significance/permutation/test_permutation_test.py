@@ -11,7 +11,7 @@ from scipy import stats
 import resamplekit as rk
 from tests.helpers import ROOT
 
-R = json.loads((ROOT / "tests/fixtures/permutation.json").read_text())
+R = json.loads((ROOT / "tests/fixtures/r/permutation.json").read_text())
 GAP = rk.stats.contrast(rk.stats.mean)
 X, Y, Z = np.random.default_rng(0).lognormal(size=(3, 12))
 ARM = np.arange(12) % 2
