@@ -17,6 +17,7 @@ from resamplekit.ci._recipe import Recipe, Rule
 from resamplekit.errors import Note
 from resamplekit.result import Run
 from resamplekit.schemes import Traits
+from resamplekit.statistic import NATURAL_SCALES
 from resamplekit.text import last_place
 
 Function = Callable[[Any], Any]
@@ -100,15 +101,8 @@ class _Branch(Scale):
 
 
 _NAMED = {
-    "log": Scale("log", np.log, np.exp, lambda t: 1 / t),
-    "logit": Scale(
-        "logit",
-        lambda t: np.log(t) - np.log1p(-t),
-        lambda u: 1 / (1 + np.exp(-u)),
-        lambda t: 1 / (t * (1 - t)),
-    ),
-    "log1p": Scale("log1p", np.log1p, np.expm1, lambda t: 1 / (1 + t)),
-    "atanh": Scale("atanh", np.arctanh, np.tanh, lambda t: 1 / (1 - t * t)),
+    name: Scale(name, natural.forward, natural.inverse, natural.derivative)
+    for name, natural in NATURAL_SCALES.items()
 }
 
 

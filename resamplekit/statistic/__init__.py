@@ -35,6 +35,7 @@ from resamplekit.statistic._kernel import (
 from resamplekit.statistic._means import FromMeans, add_sums, from_means
 from resamplekit.statistic._outputs import Layout, check_unique, read_output, read_values
 from resamplekit.statistic._pinning import Pinned
+from resamplekit.statistic._scales import NATURAL_SCALES
 from resamplekit.statistic._signature import parameters_of, positional_count, weight_keyword
 from resamplekit.statistic._spot_check import SpotCheck, agrees, reproduces, spread_around
 from resamplekit.statistic._step import GroupedName, Outputs, Step

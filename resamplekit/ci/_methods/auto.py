@@ -26,13 +26,13 @@ from resamplekit.ci._recipe import Prepared, Recipe, Rule, interval_by
 from resamplekit.engine import looks_smooth
 from resamplekit.errors import Note
 from resamplekit.result import BootResult, Run
-from resamplekit.statistic import Facts
+from resamplekit.statistic import NATURAL_SCALES, Facts
 
 # Above so many units BCa covers about as well as the studentized interval, at far less cost.
 _MOST_STUDENTIZED, _MOST_PLAIN_UNITS, _MOST_BLOCKS = 1000, 100, 1000
 _BATCHES, _MOST_CELLS = 10, 200_000
 _TAIL = 0.005  # A pick must be bounded at 99%, whatever the level, so that the levels nest.
-_SCALE_OF_RANGE = {(0.0, 1.0): "logit", (-1.0, 1.0): "atanh", (0.0, math.inf): "log"}
+_SCALE_OF_RANGE = {scale.default_for: name for name, scale in NATURAL_SCALES.items()}
 _EXACT = {
     "jeffreys": "this is a statistic of cell counts",
     "order": "this is a quantile",
