@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from resamplekit.ci._advice import Doubt
+from resamplekit.ci._checks.advice import Doubt
+from resamplekit.ci._checks.replicates import CANNOT_BOUND, unbounded
 from resamplekit.ci._choice import common_outputs, resolve
-from resamplekit.ci._diagnostics import CANNOT_BOUND, unbounded
 from resamplekit.ci._distribution import cdf, pdf, ppf
 from resamplekit.ci._method import METHODS, Alternative, Convention
 from resamplekit.ci._recipe import Prepared, Request, Rule

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
-from resamplekit.ci import _diagnostics
-from resamplekit.ci._advice import Doubt, advised, open_cures
+from resamplekit.ci._checks import replicates as _diagnostics
+from resamplekit.ci._checks.advice import Doubt, advised, open_cures
+from resamplekit.ci._checks.failures import lost_sides
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit, distributions_of
-from resamplekit.ci._failures import lost_sides
 from resamplekit.ci._interval import Context, Interval, Row, make_interval, notes_of
 from resamplekit.ci._method import METHODS, Method, Naming
 from resamplekit.engine import expanded

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from resamplekit.ci import _display
+from resamplekit.ci._checks.hard_cases import fewest_units
 from resamplekit.ci._choice import Methods, common_outputs, default_methods, resolve
-from resamplekit.ci._hard_cases import fewest_units
 from resamplekit.ci._interval import Interval
+from resamplekit.ci._joint.simultaneous import jointly
 from resamplekit.ci._method import Alternative, Convention
 from resamplekit.ci._recipe import Request
-from resamplekit.ci._simultaneous import jointly
 from resamplekit.errors import Note, check_choice, warn
 from resamplekit.result import BootResult, Run, run_of
 from resamplekit.text import Printable, Table, to_latex, to_markdown

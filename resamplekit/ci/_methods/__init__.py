@@ -1,1 +1,1 @@
-"""The interval methods, one to a file."""
+"""The interval methods, one to a file, by family."""

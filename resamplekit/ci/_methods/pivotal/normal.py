@@ -18,7 +18,7 @@ from resamplekit.ci._method import (
     Naming,
 )
 from resamplekit.ci._recipe import Recipe, interval_by
-from resamplekit.ci._scale import Transform, on_scale
+from resamplekit.ci._transform import Transform, on_scale
 from resamplekit.result import BootResult, Run
 from resamplekit.schemes import Traits
 

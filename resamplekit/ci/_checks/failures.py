@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._diagnostics import HARMLESS_LOSS
+from resamplekit.ci._checks.replicates import HARMLESS_LOSS
 from resamplekit.ci._distribution import Distribution
 from resamplekit.result import Run
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import norm
 
 import resamplekit as rk
-from tests.ci.test_against_r import as_in_r
+from tests.ci.methods.test_against_r import as_in_r
 from tests.helpers import X5, close, lognormal, noted
 
 

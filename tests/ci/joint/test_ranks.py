@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata, studentized_range
 
 import resamplekit as rk
-from resamplekit.ci._ranks import _critical
+from resamplekit.ci._joint.ranks import _critical
 from resamplekit.result import run_of
 
 NOISE = np.random.default_rng(1).normal(size=(400, 5))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._diagnostics import CANNOT_BOUND
+from resamplekit.ci._checks.replicates import CANNOT_BOUND
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (

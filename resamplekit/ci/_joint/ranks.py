@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import _diagnostics
+from resamplekit.ci._checks import replicates as _diagnostics
+from resamplekit.ci._checks.hard_cases import fewest_units
 from resamplekit.ci._distribution import Distribution, distributions_of, ppf
-from resamplekit.ci._familywise import each_miss
-from resamplekit.ci._hard_cases import fewest_units
 from resamplekit.ci._interval import Context, Interval, Row, make_interval
+from resamplekit.ci._joint.familywise import each_miss
 from resamplekit.ci._method import NOT_NULL, Method, Naming
 from resamplekit.ci._recipe import Request, warned
 from resamplekit.data import list_labels

@@ -3,7 +3,6 @@
 from functools import partial
 
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit, distributions_of, ppf
-from resamplekit.ci._exact import data_summaries, has_data_summary
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     EXCHANGEABLE,
@@ -15,6 +14,7 @@ from resamplekit.ci._method import (
     Serves,
 )
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
+from resamplekit.ci._sample import data_summaries, has_data_summary
 from resamplekit.result import BootResult, Run
 from resamplekit.statistic import Placements
 

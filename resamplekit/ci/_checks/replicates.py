@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._advice import Doubt
+from resamplekit.ci._checks.advice import Doubt
 from resamplekit.ci._distribution import Distribution, Limit
 from resamplekit.errors import Note
 from resamplekit.schemes import Plan

@@ -13,7 +13,7 @@ from resamplekit.ci._method import (
     Method,
     Naming,
 )
-from resamplekit.ci._methods.bca import corrected
+from resamplekit.ci._methods.percentiles.bca import corrected
 from resamplekit.ci._recipe import Recipe, interval_by
 from resamplekit.result import BootResult, Run
 

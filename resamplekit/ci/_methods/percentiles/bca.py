@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import _diagnostics
+from resamplekit.ci._checks import replicates as _diagnostics
 from resamplekit.ci._distribution import (
     EPS,
     UNDEFINED,

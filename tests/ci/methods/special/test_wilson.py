@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from resamplekit.ci._binomial import wilson
+from resamplekit.ci._methods.special.wilson import wilson
 from tests.helpers import close
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci._distribution import distributions_of
-from resamplekit.ci._familywise import each_miss
 from resamplekit.ci._interval import Interval
+from resamplekit.ci._joint.familywise import each_miss
 from resamplekit.ci._recipe import Request
 from resamplekit.errors import Note
 from resamplekit.result import Run

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import _diagnostics
+from resamplekit.ci._checks import replicates as _diagnostics
 from resamplekit.ci._distribution import (
     EPS,
     UNDEFINED,
@@ -24,7 +24,7 @@ from resamplekit.ci._method import (
     Method,
     Naming,
 )
-from resamplekit.ci._methods.bca import acceleration
+from resamplekit.ci._methods.percentiles.bca import acceleration
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.engine import reweighted, weighted_evaluator
 from resamplekit.errors import Note, TooLargeError

@@ -4,9 +4,8 @@ import math
 from bisect import bisect_right
 from functools import partial
 
-from resamplekit.ci._diagnostics import CANNOT_BOUND
+from resamplekit.ci._checks.replicates import CANNOT_BOUND
 from resamplekit.ci._distribution import Limit, distributions_of
-from resamplekit.ci._exact import data_summaries, has_data_summary
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     EXCHANGEABLE,
@@ -18,6 +17,7 @@ from resamplekit.ci._method import (
     Serves,
 )
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
+from resamplekit.ci._sample import data_summaries, has_data_summary
 from resamplekit.result import BootResult, Run
 from resamplekit.statistic import OrderStatistics
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci._distribution import Distribution
-from resamplekit.ci._exact import data_summaries
+from resamplekit.ci._sample import data_summaries
 from resamplekit.result import Run
 from resamplekit.statistic import Spread
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 import resamplekit as rk
-from resamplekit.ci._scale import Scale
+from resamplekit.ci._transform import Scale
 from tests.helpers import X5, all_resamples, close, fixture, lognormal, noted, plain
 
 AIRCONDIT = fixture("boot")["aircondit"]

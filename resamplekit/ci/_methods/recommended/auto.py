@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from resamplekit.ci._checks.hard_cases import NO_METHOD, fewest_units, hard_case
 from resamplekit.ci._distribution import Limit
-from resamplekit.ci._given_errors import offers_errors
-from resamplekit.ci._hard_cases import NO_METHOD, fewest_units, hard_case
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     METHODS,
@@ -21,7 +20,8 @@ from resamplekit.ci._method import (
     label_of,
     valid_methods,
 )
-from resamplekit.ci._monotone import mapped_rules
+from resamplekit.ci._methods.pivotal.given_errors import offers_errors
+from resamplekit.ci._methods.recommended.monotone import mapped_rules
 from resamplekit.ci._recipe import Prepared, Recipe, Rule, interval_by
 from resamplekit.engine import looks_smooth
 from resamplekit.errors import Note

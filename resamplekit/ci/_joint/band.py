@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import _diagnostics
-from resamplekit.ci._binomial import widened_to_wilson
+from resamplekit.ci._checks import replicates as _diagnostics
+from resamplekit.ci._checks.failures import lost_sides
 from resamplekit.ci._distribution import Distribution, Limit, distributions_of
-from resamplekit.ci._failures import lost_sides
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import Alternative, Method, Naming
-from resamplekit.ci._methods.percentile import PERCENTILE
+from resamplekit.ci._methods.percentiles.percentile import PERCENTILE
+from resamplekit.ci._methods.special.wilson import widened_to_wilson
 from resamplekit.ci._recipe import Prepared, Recipe, Request, Rule, warned
 from resamplekit.errors import Note
 from resamplekit.result import BootResult, Run, run_of

@@ -9,19 +9,12 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import _diagnostics
-from resamplekit.ci._advice import Doubt
+from resamplekit.ci._checks import replicates as _diagnostics
+from resamplekit.ci._checks.advice import Doubt
 from resamplekit.ci._distribution import (
     Distribution,
     Limit,
     distributions_of,
-)
-from resamplekit.ci._given_errors import (
-    Errors,
-    lost_errors,
-    own_errors,
-    supplied_errors,
-    without_errors,
 )
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
@@ -33,8 +26,15 @@ from resamplekit.ci._method import (
     Method,
     Naming,
 )
+from resamplekit.ci._methods.pivotal.given_errors import (
+    Errors,
+    lost_errors,
+    own_errors,
+    supplied_errors,
+    without_errors,
+)
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
-from resamplekit.ci._scale import Scale, Transform, outside_domain, scales_for
+from resamplekit.ci._transform import Scale, Transform, outside_domain, scales_for
 from resamplekit.engine import StandardErrors, batch_errors, standard_errors
 from resamplekit.errors import Note, check_count
 from resamplekit.result import BootResult, Run

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import _diagnostics
-from resamplekit.ci._advice import Doubt
-from resamplekit.ci._diagnostics import AT_EDGE
+from resamplekit.ci._checks import replicates as _diagnostics
+from resamplekit.ci._checks.advice import Doubt
+from resamplekit.ci._checks.replicates import AT_EDGE
 from resamplekit.ci._distribution import EPS, Distribution, Limit, distributions_of
 from resamplekit.ci._recipe import Recipe, Rule
 from resamplekit.errors import Note

@@ -4,7 +4,7 @@ from scipy.stats import beta, percentileofscore
 
 import resamplekit as rk
 from resamplekit.ci._distribution import Distribution
-from resamplekit.ci._methods.calibrated import _limit, _spread_ranks
+from resamplekit.ci._methods.percentiles.calibrated import _limit, _spread_ranks
 from resamplekit.engine.jackknife.nested import inner_ranks
 from resamplekit.result import run_of
 from tests.helpers import close, lognormal, noted, plain

@@ -1,0 +1,1 @@
+"""Intervals that hold for several outputs at once."""

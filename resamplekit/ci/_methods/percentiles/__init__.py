@@ -1,0 +1,1 @@
+"""Methods whose limits are quantiles of the replicates, and ABC, which approximates one."""

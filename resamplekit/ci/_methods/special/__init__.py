@@ -1,0 +1,1 @@
+"""Methods for particular statistics, which work from the data and not from the replicates."""
