@@ -27,6 +27,7 @@ nav:
   - migrating.md
   - performance.md
   - architecture.md
+  - stream.md
   - reference.md
 plugins:
   - search

@@ -75,9 +75,11 @@ def warn(notes: Iterable[Note]) -> None:
 
 def user_stacklevel() -> int:
     """The ``stacklevel`` at which the caller's warning names the first line outside the package."""
-    frame, level = inspect.currentframe(), 0
+    frame = inspect.currentframe()
+    level = 0
     while frame and frame.f_code.co_filename.startswith((_PACKAGE, contextlib.__file__)):
-        frame, level = frame.f_back, level + 1
+        frame = frame.f_back
+        level = level + 1
     return level
 
 

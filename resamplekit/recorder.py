@@ -13,7 +13,8 @@ class _Recorder:
     """Records warnings. The filters belong to the process, so its threads share one log."""
 
     def __init__(self) -> None:
-        self.lock, self.users = threading.Lock(), 0
+        self.lock = threading.Lock()
+        self.users = 0
         self.catcher: Any = None
         self.log: list[warnings.WarningMessage] = []
 

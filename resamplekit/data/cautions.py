@@ -9,7 +9,8 @@ from resamplekit._types import Array
 from resamplekit.data.dataset import Dataset
 from resamplekit.errors import Note
 
-_MOST_CELLS, _FEW_ROWS = 10_000, 12
+_MOST_CELLS = 10_000
+_FEW_ROWS = 12
 _COUNTS = Note(
     "The weights look like counts, but sample_weight does not repeat rows: each row was resampled "
     "as one unit, so the interval is far too wide for a table of counts. Pass them as counts= to "
@@ -34,7 +35,8 @@ def about_orientation(data: Dataset) -> list[Note]:
 def about_constant_samples(data: Dataset, strata: Array | None) -> list[Note]:
     """Warn of a sample that cannot vary, beside others that do. `strata` are a study's arms."""
     if data.independent:
-        kind, constant = "sample", [r.n > 1 and all(map(_same, r.arrays())) for r in data.members]
+        kind = "sample"
+        constant = [r.n > 1 and all(map(_same, r.arrays())) for r in data.members]
     elif strata is not None:
         columns = [np.asarray(array) for rows in data.members for array in rows.arrays()]
         arms = (strata == code for code in range(strata.max() + 1))

@@ -46,7 +46,8 @@ def row_ranks(data: Dataset, strata: Array | None, weights: Array | None) -> Arr
     columns = (
         column for rows in members for array in rows.arrays() for column in _columns(array, data.n)
     )
-    ranks, count = np.zeros(data.n, np.intp), 1
+    ranks = np.zeros(data.n, np.intp)
+    count = 1
     for column in (strata, *columns, weights):
         if column is not None and count < data.n:
             codes, levels = _codes(column)
@@ -57,7 +58,8 @@ def row_ranks(data: Dataset, strata: Array | None, weights: Array | None) -> Arr
 def collapse(
     data: Dataset, strata: Array | None, weights: Array | None, counts: Array | None
 ) -> Collapsed:
-    (first, *others), plain = data.members, strata is None and weights is None and counts is None
+    (first, *others) = data.members
+    plain = strata is None and weights is None and counts is None
     if plain and not others and data.is_vector and first.data.dtype.kind in "biuf":
         values, found = _distinct(first.data)  # Far quicker than finding their rows.
         return Collapsed(replace(data, members=(ArrayRows(values, len(values)),)), found, None)

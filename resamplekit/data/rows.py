@@ -128,7 +128,8 @@ class PandasRows(Rows):
     @cached_property
     def _is_bare(self) -> bool:
         """Whether it is small, and holds nothing but values and labels."""
-        data, pandas = self.data, sys.modules["pandas"]
+        data = self.data
+        pandas = sys.modules["pandas"]
         return (
             type(data) in (pandas.DataFrame, pandas.Series)
             and 0 < data.size <= _SMALL_FRAME
@@ -142,7 +143,8 @@ class PandasRows(Rows):
         return len(kinds) == 1 and all(isinstance(k, np.dtype) and k.kind in "biuf" for k in kinds)
 
     def _from_matrix(self, indices: Array) -> Iterator[Any]:
-        data, numbers = self.data, self.range_index(indices.shape[1])
+        data = self.data
+        numbers = self.range_index(indices.shape[1])
         by_column = np.ascontiguousarray(data.to_numpy().T)
         for index in indices:
             labels = numbers.view() if self.renumber else data.index.take(index)
@@ -151,7 +153,8 @@ class PandasRows(Rows):
 
     def _from_one_take(self, indices: Array) -> Iterator[Any]:
         size = indices.shape[1]
-        numbers, step = self.range_index(size), max(1, _GATHERED // self.data.size)
+        numbers = self.range_index(size)
+        step = max(1, _GATHERED // self.data.size)
         for first in range(0, len(indices), step):
             some = indices[first : first + step]
             stacked = self.data.take(some.ravel())

@@ -14,7 +14,8 @@ from resamplekit._types import Array
 from resamplekit.result.migration import from_version_1
 from resamplekit.schemes import RSeed, Seed
 
-FORMAT, VERSION = "resamplekit", 2
+FORMAT = "resamplekit"
+VERSION = 2
 Location = str | os.PathLike[str]
 
 
@@ -37,7 +38,8 @@ def read_archive(
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
                 header = json.loads(archive["header"].tobytes())
-                ours, newer = header["format"] == FORMAT, header["version"] > VERSION
+                ours = header["format"] == FORMAT
+                newer = header["version"] > VERSION
                 arrays = {} if newer or header_only else dict(archive)
         except (
             zipfile.BadZipFile,

@@ -115,7 +115,8 @@ class BootResult(Printable):
     @property
     def cov(self) -> Array:
         """The k×k covariance of the outputs, each pair over the replicates that have both."""
-        k, cure = len(self.names), "Pick some outputs first, as in result[names].cov, or use .se."
+        k = len(self.names)
+        cure = "Pick some outputs first, as in result[names].cov, or use .se."
         check_memory(32 * k**2, f"The covariance of {k:,} outputs", cure)
         return self._run.reference.cov()
 
@@ -242,7 +243,8 @@ class BootResult(Printable):
         """
         import pandas as pd
 
-        run, reference = self._run, self._run.reference
+        run = self._run
+        reference = self._run.reference
         columns = {"estimate": run.t0, "bias": reference.bias, "se": reference.se}
         return pd.DataFrame(
             {"name": self.names, **columns, "n_failed": np.isnan(run.t).sum(axis=0)}
@@ -272,7 +274,8 @@ class BootResult(Printable):
         return _unpickle, (cloudpickle.dumps(self._run),)
 
     def _table(self) -> Table:
-        run, header = self._run, ["", "estimate", "bias", "std. error"]
+        run = self._run
+        header = ["", "estimate", "bias", "std. error"]
         rows = summary_rows(self.names, run.t0, run.reference.bias, run.reference.se)
         if (failed := np.isnan(run.t).sum(axis=0)).any():
             header.append("NaN replicates")

@@ -19,14 +19,16 @@ Pair = tuple[int, int]
 
 def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
     """With `keep`, the run's own outputs come first."""
-    contrast, grid = contrast_of(kind), _grid(run)
+    contrast = contrast_of(kind)
+    grid = _grid(run)
     groups = list(dict.fromkeys(cell.group for cell in grid))
     measures = list(dict.fromkeys(cell.measure for cell in grid))
     count = len(measures) * len(groups) ** (1 + (reference is None)) / (1 + (reference is None))
     check_memory(
         24 * run.R * count, f"About {count:,.0f} contrasts", "Pass reference=, or pick some."
     )
-    grouped_names, pairs = [], []
+    grouped_names = []
+    pairs = []
     for a, b in _pairs(groups, reference):
         for measure in measures:
             if GroupedName(a, measure) in grid and GroupedName(b, measure) in grid:

@@ -76,7 +76,8 @@ class PendingJackknife:
     """A jackknife that runs once, when first needed. A quick one also serves mere diagnostics."""
 
     def __init__(self, source: Callable[[], Jackknife] | Jackknife, quick: bool = False) -> None:
-        self.source, self.quick = source, quick
+        self.source = source
+        self.quick = quick
 
     def __call__(self) -> Jackknife:
         if not isinstance(source := self.source, Jackknife):
@@ -98,7 +99,8 @@ def stratum_means(values: Array, strata: Array | None, counts: Array | None = No
     finite = np.isfinite(values)
     values = values if finite.all() else np.where(finite, values, 0)
     if counts is not None:
-        values, finite = values * counts[:, np.newaxis], finite * counts[:, np.newaxis]
+        values = values * counts[:, np.newaxis]
+        finite = finite * counts[:, np.newaxis]
     if strata is None:
         return values.sum(axis=0) / finite.sum(axis=0)
     pairs = zip(values.T, finite.T, strict=True)

@@ -20,7 +20,8 @@ def mapped(run: Run, f: Callable[[Any], Any]) -> Run:
     layout = read_output(output)[1]
     names = (output.names if isinstance(output, Replicate) else None) or layout.names(name_of(f))
     apply = partial(_apply, run.outputs, layout)
-    outputs, t = run.outputs.after(Step(partial(apply, f)), layout.shape, names), apply(f, run.t)
+    outputs = run.outputs.after(Step(partial(apply, f)), layout.shape, names)
+    t = apply(f, run.t)
     spot_check = SpotCheck.of(outputs.estimate, t)
     later = _Later(apply, Pinned(f), spot_check, np.array([run.t0, run.t[spot_check.r]]))
     after = run.through(step := Step(later), outputs, t).noted((), _REMARK)

@@ -16,7 +16,8 @@ def from_version_1(header: dict[str, Any]) -> dict[str, Any]:
             k: v for k, v in header["run"]["scheme"].items() if k not in ("intervals", "posterior")
         }
         return header | {"run": header["run"] | {"scheme": scheme}, "writer": None}
-    plan, kind = header["plan"], header["jackknife"]
+    plan = header["plan"]
+    kind = header["jackknife"]
     flags = {"grouped": kind == "grouped jackknife", "supplied": kind == "supplied"}
     return header | {
         "plan": plan and plan | {"scheme": _with_traits(plan["scheme"])},

@@ -29,7 +29,8 @@ def find(names: tuple[str, ...], key: Any) -> int | list[int]:
 
 class _Finder:
     def __init__(self, names: tuple[str, ...]) -> None:
-        self.names, self.places = names, {name: place for place, name in enumerate(names)}
+        self.names = names
+        self.places = {name: place for place, name in enumerate(names)}
 
     @cached_property
     def groups(self) -> dict[str, list[int]]:
@@ -46,10 +47,8 @@ class _Finder:
     def find(self, key: Any) -> int | list[int]:
         if isinstance(key, list):
             return find(self.names, key)
-        text, count = (
-            ", ".join(map(str, key)) if isinstance(key, tuple) else str(key),
-            len(self.names),
-        )
+        text = ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+        count = len(self.names)
         if text in self.places:
             return self.places[text]
         if isinstance(key, Integral) and -count <= int(key) < count and not self.numeric:

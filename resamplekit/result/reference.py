@@ -57,7 +57,8 @@ class Reference:
         known = (~np.isnan(self.t)).astype(float)
         with np.errstate(all="ignore"):
             centred = np.where(known, self.t - self.t0 - self._moments[0], 0)
-            count, sums = known.T @ known, centred.T @ known * (self.centre is None)
+            count = known.T @ known
+            sums = centred.T @ known * (self.centre is None)
             return (centred.T @ centred - sums * sums.T / count) / (count - 1)
 
 

@@ -150,7 +150,8 @@ class Run:
 
     def through(self, step: Step, outputs: Outputs, t: Array | None = None) -> "Run":
         """The run for a function of the outputs. `t` is its replicates, if they are at hand."""
-        evaluator, base = self.evaluator and self.evaluator.then(step, outputs), self.jackknife
+        evaluator = self.evaluator and self.evaluator.then(step, outputs)
+        base = self.jackknife
         if base is not None:
             base = PendingJackknife(
                 partial(_through, base, step, self.t0), base.quick and step.linear

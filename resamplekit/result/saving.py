@@ -34,13 +34,15 @@ def save(path: archive.Location, run: Run) -> None:
     }
     arrays = {"sample_weight": run.sample_weight, "by": run.groups and run.groups.codes}
     for entries, more in (_outputs(run), _plan(run.plan), _form(run), _influence(run)):
-        header, arrays = header | entries, arrays | more
+        header = header | entries
+        arrays = arrays | more
     archive.write_archive(path, KIND, header, arrays)
 
 
 def restore_run(path: archive.Location) -> Run:
     header, arrays = archive.read_archive(path, KIND)
-    t0, t = arrays["t0"], arrays["t"].reshape(len(arrays["t"]), -1)
+    t0 = arrays["t0"]
+    t = arrays["t"].reshape(len(arrays["t"]), -1)
     facts = (UNKNOWN,) * t0.size
     if header["facts"] is not None:
         kinds = [Facts(**each) for each in header["facts"]]
@@ -68,7 +70,8 @@ def restore_run(path: archive.Location) -> Run:
         saved=Saved(header["made_by"], header["data"], header["unsaved_kwargs"], has_facts),
     )
     if "infinitesimal" in arrays:
-        values, strata = arrays["infinitesimal"], arrays.get("infinitesimal_strata")
+        values = arrays["infinitesimal"]
+        strata = arrays.get("infinitesimal_strata")
         run.memo["infinitesimal"] = Influence(values, strata, "infinitesimal jackknife")
     return run
 
@@ -92,14 +95,16 @@ def _outputs(run: Run) -> Section:
 def _plan(plan: Plan | None) -> Section:
     if plan is None:
         return {"plan": None}, {}
-    (scheme, arrays), design = store_scheme(plan), plan.design
+    (scheme, arrays) = store_scheme(plan)
+    design = plan.design
     stored = {"n": design.n, "sizes": design.sizes, "seed": archive.seed_to_json(plan.seed)}
     rows = {"strata": design.strata, "clusters": design.clusters}
     return {"plan": stored | {"scheme": scheme}}, rows | arrays
 
 
 def _restore_plan(stored: dict[str, Any], arrays: dict[str, Array], R: int) -> Plan:
-    strata, clusters = arrays.get("strata"), arrays.get("clusters")
+    strata = arrays.get("strata")
+    clusters = arrays.get("clusters")
     design = Design(stored["n"], strata, clusters, tuple(stored["sizes"]))
     scheme = restore_scheme(stored["scheme"], arrays)
     return make_plan(design, scheme, archive.seed_from_json(stored["seed"]), R)
@@ -117,7 +122,8 @@ def _form(run: Run) -> Section:
 
 
 def _influence(run: Run) -> Section:
-    stored, arrays = None, dict[str, Any]()
+    stored = None
+    arrays = dict[str, Any]()
     if run.jackknife and (jackknife := _attempted(run.jackknife)):
         stored = {"grouped": jackknife.grouped, "supplied": jackknife.supplied}
         stored |= {"quick": run.jackknife.quick, "notes": list(map(asdict, jackknife.doubts))}  # type: ignore[dict-item]
@@ -141,7 +147,8 @@ def _attempted(jackknife: PendingJackknife) -> Jackknife | None:
 
 
 def _restore_jackknife(stored: dict[str, Any], arrays: dict[str, Array]) -> PendingJackknife:
-    changes, strata = arrays["jackknife"], arrays.get("jackknife_strata")
+    changes = arrays["jackknife"]
+    strata = arrays.get("jackknife_strata")
     doubts = tuple(Note(**note) for note in stored["notes"])
     jackknife = Jackknife(
         changes,

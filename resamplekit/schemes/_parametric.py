@@ -7,10 +7,10 @@ from typing import Any, final
 import numpy as np
 
 from resamplekit.errors import Note
-from resamplekit.schemes._design import Design
-from resamplekit.schemes._scheme import Scheme
-from resamplekit.schemes._stream import Stream
-from resamplekit.schemes._traits import Traits
+from resamplekit.schemes._interface.design import Design
+from resamplekit.schemes._interface.scheme import Scheme
+from resamplekit.schemes._interface.traits import Traits
+from resamplekit.schemes._random.stream import Stream
 
 
 @final

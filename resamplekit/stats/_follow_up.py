@@ -21,7 +21,8 @@ class FollowUp:
 
     @classmethod
     def of(cls, time: Any, event: Any) -> "FollowUp":
-        time, event = _as_times(time), _as_events(event)
+        time = _as_times(time)
+        event = _as_events(event)
         check_lengths(time=len(time), event=len(event))
         distinct, place = np.unique(time, return_inverse=True)
         is_new = np.append(True, np.diff(distinct) > _ROUNDING * distinct[1:])

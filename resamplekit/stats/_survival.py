@@ -118,7 +118,8 @@ class KaplanMeier(WeightedKernel):
 
     def __init__(self, rows: FollowUp, sample_weight: Any) -> None:
         super().__init__(len(rows.place), sample_weight)
-        self.rows, self.edges = rows, np.concatenate([[0], rows.times, [np.inf]])
+        self.rows = rows
+        self.edges = np.concatenate([[0], rows.times, [np.inf]])
         self.units = np.unique(self.copy_weight)
 
     @property
@@ -142,7 +143,8 @@ class Readings(KaplanMeier):
     def __init__(self, rows: FollowUp, sample_weight: Any, points: Any, extend: bool) -> None:
         super().__init__(rows, sample_weight)
         points = _as_points(points, self.argument)
-        self.shape, self.points = points.shape, points.ravel()
+        self.shape = points.shape
+        self.points = points.ravel()
         self.labels = tuple(f"{p:.12g}" for p in points) if points.ndim else None
         self._check_reach(extend)
 
@@ -192,7 +194,8 @@ class Readings(KaplanMeier):
 
 
 class Heights(Readings):
-    argument, is_area = "at", False
+    argument = "at"
+    is_area = False
 
     def __init__(self, rows: FollowUp, sample_weight: Any, points: Any, extend: bool) -> None:
         super().__init__(rows, sample_weight, points, extend)
@@ -206,7 +209,8 @@ class Heights(Readings):
 
 
 class Areas(Readings):
-    argument, is_area = "tau", True
+    argument = "tau"
+    is_area = True
 
     def __init__(self, rows: FollowUp, sample_weight: Any, points: Any, extend: bool) -> None:
         super().__init__(rows, sample_weight, points, extend)
@@ -226,14 +230,16 @@ class Median(KaplanMeier):
     def evaluate(self, tally: Array) -> Array:
         from resamplekit.stats import _survival_kernels
 
-        rows, out = self.rows, np.empty(len(tally))
+        rows = self.rows
+        out = np.empty(len(tally))
         _survival_kernels.medians(self.weigh(tally), rows.place, rows.event, rows.times, out)
         return out
 
     def jackknife(self, counts: Array) -> Array:
         from resamplekit.stats import _survival_kernels
 
-        out, curve = np.empty(counts.shape), self.curves(counts)
+        out = np.empty(counts.shape)
+        curve = self.curves(counts)
         for unit in self.units:
             _survival_kernels.deleted_medians(*curve, self.rows_weighing(unit), unit, out)
         with np.errstate(invalid="ignore"):

@@ -14,7 +14,8 @@ def _count(weights: Array, place: Array, event: Array, table: Array) -> int:
     table[:] = 0
     for i in range(len(weights)):
         table[place[i], event[i]] += weights[i]
-    later, last = 0.0, -1
+    later = 0.0
+    last = -1
     for k in range(len(table) - 1, -1, -1):
         table[k, 0] += later
         later = table[k, 0] + table[k, 1]
@@ -41,7 +42,9 @@ def read_curves(
 ) -> None:
     """The height or the area at each point, and then the time up to which the curve is known."""
     size = len(edges) - 1
-    table, steps, areas = np.empty((size - 1, 2)), np.empty(size), np.zeros(size)
+    table = np.empty((size - 1, 2))
+    steps = np.empty(size)
+    areas = np.zeros(size)
     within = np.searchsorted(edges, points, side="right") - 1
     for r in range(len(weights)):
         last = _count(weights[r], place, event, table)
@@ -65,7 +68,8 @@ def medians(weights: Array, place: Array, event: Array, times: Array, out: Array
 
 @jit
 def _median(table: Array, times: Array) -> float:
-    height, reached = 1.0, np.inf
+    height = 1.0
+    reached = np.inf
     for k in range(len(times)):
         if table[k, 1] > 0:
             if reached < np.inf:
@@ -109,11 +113,14 @@ def deletions(
     So one sum from the left and one from the right serve all the rows.
     """
     size = len(edges) - 1
-    table, lighter = np.empty((size - 1, 2)), np.ones(size)
-    before, after = np.empty(size), np.empty(size)
+    table = np.empty((size - 1, 2))
+    lighter = np.ones(size)
+    before = np.empty(size)
+    after = np.empty(size)
     for r in range(len(weights)):
         _count(weights[r], place, event, table)
-        before[0], after[-1] = shares[0], shares[-1]
+        before[0] = shares[0]
+        after[-1] = shares[-1]
         _lighten(table, unit, lighter)
         for k in range(size - 1):
             before[k + 1] = before[k] + lighter[k + 1] * shares[k + 1]
@@ -134,12 +141,15 @@ def _first_below(
     level: float, lighter: Array, steps: Array, k: int, scale: float
 ) -> tuple[int, float]:
     """The first step under `level`, and its height, of `lighter` up to step k and scaled `steps` after."""
-    low, high, height = 0, len(steps), 0.0
+    low = 0
+    high = len(steps)
+    height = 0.0
     while low < high:
         middle = (low + high) // 2
         value = lighter[middle] if middle <= k else scale * steps[middle]
         if value < level:
-            high, height = middle, value
+            high = middle
+            height = value
         else:
             low = middle + 1
     return low, height
@@ -151,7 +161,9 @@ def deleted_medians(
 ) -> None:
     """The median without one copy of each of `rows`, by bisection on the curves of `deletions`."""
     size = len(edges) - 1
-    table, lighter, steps = np.empty((size - 1, 2)), np.ones(size), np.empty(size)
+    table = np.empty((size - 1, 2))
+    lighter = np.ones(size)
+    steps = np.empty(size)
     for r in range(len(weights)):
         _count(weights[r], place, event, table)
         _curve(table, steps)
@@ -160,9 +172,11 @@ def deleted_medians(
             k = np.int64(place[i])
             height = lighter[k] * _own_factor(table[k], event[i], unit)
             if steps[k + 1] == 0 and height > 0:  # The row was the last to fail.
-                scale, curve = height, np.ones(size)
+                scale = height
+                curve = np.ones(size)
             else:
-                scale, curve = height / steps[k + 1] if height > 0 else 0.0, steps
+                scale = height / steps[k + 1] if height > 0 else 0.0
+                curve = steps
             first, height = _first_below(0.5 + _HALF_TOLERANCE, lighter, curve, k, scale)
             drop = _first_below(height * (1 - 1e-12), lighter, curve, k, scale)[0]
             is_flat = height > 0.5 - _HALF_TOLERANCE and drop < size

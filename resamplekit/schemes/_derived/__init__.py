@@ -1,0 +1,1 @@
+"""Internal schemes for work after the run: deletions, reweightings and inner resamples."""

@@ -1,0 +1,104 @@
+"""Resamples of resamples, and deletions from them, as schemes with `size` draws per replicate."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.schemes._interface.design import Design, units_of
+from resamplekit.schemes._interface.scheme import Scheme
+from resamplekit.schemes._planning.plan import Plan
+from resamplekit.schemes._random.stream import Stream, count_positions, draw_positions, fold
+from resamplekit.schemes._rows.ordinary import UnitScheme
+
+
+@dataclass(frozen=True, eq=False)
+class _Nested(Scheme):
+    outer: Plan
+    size: int
+
+    def pools(self, draws: range) -> tuple[Array, Array]:
+        """The units of the outer replicates concerned, and which of those each draw belongs to."""
+        outer = self.outer
+        owner = np.arange(draws.start, draws.stop) // self.size
+        span = range(int(owner[0]), int(owner[-1]) + 1)
+        return _drawn_units(outer, span), owner - span.start
+
+
+def _drawn_units(plan: Plan, replicates: range) -> Array:
+    """An exchangeable scheme's draws as units, each in the slot of a unit of its stratum."""
+    if isinstance(plan.scheme, UnitScheme):
+        return plan.scheme.draw_units(plan.design, plan.stream, replicates)
+    units = units_of(plan.design)
+    return np.array([units.drawn(rows) for rows in plan.draw(replicates)])
+
+
+class _InnerResamples(_Nested):
+    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
+        units = units_of(design)
+        (pools, pool_of) = self.pools(replicates)
+        slots = units.at_positions(draw_positions(stream, replicates, units.bounds))
+        drawn = pools[pool_of[:, np.newaxis], slots]
+        return drawn if design.clusters is None else list(map(units.rows_of, drawn))
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        units = units_of(design)
+        (pools, pool_of) = self.pools(replicates)
+        lined_up = pools if units.order is None else pools.take(units.order, axis=1)
+        counts = count_positions(stream, replicates, units.bounds)
+        return units.spread(fold(counts, lined_up, pool_of))
+
+
+class _InnerDeletions(_Nested):
+    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
+        pools, pool_of = self.pools(replicates)
+        deleted = np.arange(replicates.start, replicates.stop) % self.size
+        kept = np.arange(self.size - 1) + (np.arange(self.size - 1) >= deleted[:, np.newaxis])
+        drawn = pools[pool_of[:, np.newaxis], kept]
+        if design.clusters is None and not design.sizes:
+            return drawn
+        return list(map(units_of(design).rows_of, drawn))  # The samples' lengths differ.
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        pools, pool_of = self.pools(replicates)
+        kept = np.arange(replicates.start, replicates.stop)[:, np.newaxis] % self.size
+        slots = (np.arange(self.size) != kept).view(np.uint8)
+        return units_of(design).spread(fold(slots, pools, pool_of))
+
+
+class _WithoutBatches(_Nested):
+    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
+        first = replicates.start // self.size
+        batch = batch_of_row(design.n, self.size)
+        outer = self.outer.draw(range(first, (replicates.stop - 1) // self.size + 1))
+        return [outer[j // self.size - first][batch != j % self.size] for j in replicates]
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        draws = np.arange(replicates.start, replicates.stop)
+        owner = draws // self.size
+        outer = np.asarray(self.outer.draw(range(int(owner[0]), int(owner[-1]) + 1)))
+        kept = batch_of_row(design.n, self.size) != draws[:, np.newaxis] % self.size
+        return fold(kept.view(np.uint8), outer, owner - owner[0])
+
+
+def batch_of_row(n: int, count: int) -> Array:
+    """Runs of consecutive rows, as equal as can be."""
+    return np.arange(n) * count // n
+
+
+def batch_deletions(plan: Plan, count: int) -> Plan:
+    """Draw ``r * count + j`` is replicate r without its j-th batch."""
+    return plan.perturbed(_WithoutBatches(plan, count), "deletion of a batch")
+
+
+def inner_resamples(plan: Plan, size: int) -> Plan:
+    """Draw ``r * size + b`` is the b-th resample of replicate r."""
+    scheme = _InnerResamples(plan, size)
+    stream = plan.stream.child("inner")
+    return replace(plan, scheme=scheme, stream=stream, step="inner resample")
+
+
+def inner_deletions(plan: Plan) -> Plan:
+    """With m units, draw ``r * m + j`` is replicate r without the unit in slot j."""
+    scheme = _InnerDeletions(plan, units_of(plan.design).count)
+    return plan.perturbed(scheme, "inner jackknife deletion")

@@ -1,0 +1,1 @@
+"""What every scheme is, is shown and states: `Scheme`, `Design`, `Observed` and `Traits`."""

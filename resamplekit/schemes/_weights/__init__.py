@@ -1,0 +1,1 @@
+"""The built-in schemes that draw a weight for each row."""
