@@ -1,10 +1,14 @@
 """The extension point that gives a statistic a fast path."""
 
 from resamplekit.errors import Note
-from resamplekit.statistic._call import Call, Form
+from resamplekit.statistic._arguments.call import Call, Form
+from resamplekit.statistic._arguments.signature import (
+    parameters_of,
+    positional_count,
+    weight_keyword,
+)
 from resamplekit.statistic._checks.after_run import about_estimates, about_run
 from resamplekit.statistic._checks.totals import VARYING_TOTAL
-from resamplekit.statistic._contrasts import Contrast, contrast_of
 from resamplekit.statistic._data_summary import (
     DataSummary,
     Levels,
@@ -33,11 +37,11 @@ from resamplekit.statistic._kernel import (
     unwrap,
 )
 from resamplekit.statistic._means import FromMeans, add_sums, from_means
-from resamplekit.statistic._outputs import Layout, check_unique, read_output, read_values
+from resamplekit.statistic._outputs.contrasts import Contrast, contrast_of
+from resamplekit.statistic._outputs.layout import Layout, check_unique, read_output, read_values
+from resamplekit.statistic._outputs.step import GroupedName, Outputs, Step
 from resamplekit.statistic._pinning import Pinned
 from resamplekit.statistic._scales import NATURAL_SCALES
-from resamplekit.statistic._signature import parameters_of, positional_count, weight_keyword
 from resamplekit.statistic._spot_check import SpotCheck, agrees, reproduces, spread_around
-from resamplekit.statistic._step import GroupedName, Outputs, Step
 
 __all__ = ["Facts", "Kernel", "Note", "from_kernel", "from_means"]

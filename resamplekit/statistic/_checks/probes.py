@@ -11,9 +11,9 @@ from resamplekit._types import Array
 from resamplekit.errors import Note, held_warnings
 from resamplekit.recorder import recording
 from resamplekit.schemes import Plan
-from resamplekit.statistic._call import Call
+from resamplekit.statistic._arguments.call import Call
+from resamplekit.statistic._arguments.signature import per_row_arguments, perturbed_indices
 from resamplekit.statistic._evaluation.parts import PlainPart
-from resamplekit.statistic._signature import per_row_arguments, perturbed_indices
 from resamplekit.statistic._spot_check import agrees, spread_around
 
 _REPLICATES_PER_REPEAT, _MOST_REPEATS = 140, 7

@@ -11,7 +11,15 @@ from resamplekit._types import Array, Statistic
 from resamplekit.data import snapshot
 from resamplekit.recorder import recording
 from resamplekit.schemes import Chosen, Plan
-from resamplekit.statistic._call import Call
+from resamplekit.statistic._arguments.call import Call
+from resamplekit.statistic._arguments.signature import (
+    check_arguments,
+    check_fixed_weights,
+    parameters_of,
+    per_row_arguments,
+    perturbed_indices,
+    weight_keyword,
+)
 from resamplekit.statistic._evaluation.compiled import try_compiling
 from resamplekit.statistic._evaluation.counted_quantiles import by_ranks
 from resamplekit.statistic._evaluation.deferring import DeferringPart
@@ -26,15 +34,7 @@ from resamplekit.statistic._evaluation.parts import (
 )
 from resamplekit.statistic._groups.per_group import PerGroup
 from resamplekit.statistic._kernel import Kernel, estimate_of, protocol_attribute, unwrap
-from resamplekit.statistic._outputs import Layout, read_output
-from resamplekit.statistic._signature import (
-    check_arguments,
-    check_fixed_weights,
-    parameters_of,
-    per_row_arguments,
-    perturbed_indices,
-    weight_keyword,
-)
+from resamplekit.statistic._outputs.layout import Layout, read_output
 from resamplekit.statistic._spot_check import agrees, spread_around
 
 _TRIAL = 3

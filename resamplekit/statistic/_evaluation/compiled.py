@@ -13,7 +13,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import Dataset, as_rows
 from resamplekit.schemes import Plan
-from resamplekit.statistic._call import Call
+from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._evaluation.parts import Batch, Invoker, PlainPart
 from resamplekit.statistic._kernel import unwrap
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.schemes import Multinomial, Plan
-from resamplekit.statistic._call import Call
+from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._data_summary import OrderStatistics
 from resamplekit.statistic._evaluation.parts import Batch, KernelPart
 

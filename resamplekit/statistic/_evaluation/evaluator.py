@@ -11,7 +11,7 @@ from resamplekit._types import Array, Statistic
 from resamplekit.data import snapshot
 from resamplekit.errors import Note
 from resamplekit.schemes import Ordinary, Plan
-from resamplekit.statistic._call import Call
+from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._data_summary import DataSummary
 from resamplekit.statistic._evaluation.binding import bind_part
 from resamplekit.statistic._evaluation.compiled import CompiledPart
@@ -20,10 +20,10 @@ from resamplekit.statistic._evaluation.empty import around_empty
 from resamplekit.statistic._evaluation.parts import Batch, KernelPart, Part, PlainPart
 from resamplekit.statistic._groups.per_group import PerGroup
 from resamplekit.statistic._kernel import Kernel, cast_weights, unwrap
-from resamplekit.statistic._outputs import Layout, check_unique
+from resamplekit.statistic._outputs.layout import Layout, check_unique
+from resamplekit.statistic._outputs.step import GroupedName, Outputs, Step
 from resamplekit.statistic._pinning import Pinned
 from resamplekit.statistic._spot_check import SpotCheck
-from resamplekit.statistic._step import GroupedName, Outputs, Step
 
 Statistics = Statistic | Mapping[Any, Statistic]
 

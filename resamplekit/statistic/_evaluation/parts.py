@@ -10,7 +10,7 @@ import numpy as np
 from resamplekit._types import Array, Statistic
 from resamplekit.errors import Note
 from resamplekit.schemes import Plan
-from resamplekit.statistic._call import Call
+from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._facts import UNKNOWN, Facts, for_each
 from resamplekit.statistic._kernel import (
     Kernel,
@@ -19,7 +19,7 @@ from resamplekit.statistic._kernel import (
     facts_of,
     protocol_attribute,
 )
-from resamplekit.statistic._outputs import Layout, MisfitError
+from resamplekit.statistic._outputs.layout import Layout, MisfitError
 
 _NEW_LABELS = Note("{count} replicates had labels that the estimate lacks; those were left out.")
 

@@ -8,6 +8,7 @@ import numpy as np
 from resamplekit._types import Array, Statistic
 from resamplekit.data import as_rows
 from resamplekit.errors import Note
+from resamplekit.statistic._arguments.signature import weight_keyword
 from resamplekit.statistic._data_summary import DataSummary
 from resamplekit.statistic._facts import UNKNOWN, Facts
 from resamplekit.statistic._kernel import (
@@ -18,8 +19,7 @@ from resamplekit.statistic._kernel import (
     protocol_attribute,
     unwrap,
 )
-from resamplekit.statistic._outputs import Layout, read_output
-from resamplekit.statistic._signature import weight_keyword
+from resamplekit.statistic._outputs.layout import Layout, read_output
 
 _ABSENT = Note(
     "{count} resamples lacked a group. To keep every group in each, pass the same labels as "

@@ -10,7 +10,7 @@ import numpy as np
 
 from resamplekit._types import Array, Statistic
 from resamplekit.schemes import Plan
-from resamplekit.statistic._call import Call
+from resamplekit.statistic._arguments.call import Call
 
 
 def parameters_of(statistic: Statistic) -> Mapping[str, inspect.Parameter] | None:

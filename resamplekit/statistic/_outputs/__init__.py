@@ -1,0 +1,1 @@
+"""What a statistic returns: its layout, names and facts, and functions of it."""
