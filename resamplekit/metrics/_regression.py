@@ -104,6 +104,7 @@ def r2(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> Kernel:
 
 class _MeanLoss(MomentKernel):
     facts = POSITIVE_SCALE
+    _takes_negative_weights = True
 
     def __init__(self, losses: Array, sample_weight: Any) -> None:
         super().__init__(len(losses), sample_weight)
@@ -145,7 +146,9 @@ class _Root(_Squared):
 
 class _Explained(Kernel):
     facts = Facts(range=(-np.inf, 1), smooth=True, null=0.0)
-    compact = _self_contained = True
+    compact = True
+    _self_contained = True
+    _takes_negative_weights = True
     effort = 3
 
     def __init__(self, truth: Array, predicted: Array, sample_weight: Any) -> None:

@@ -161,6 +161,7 @@ def _for_arithmetic(sample: Any) -> Any:
 
 class _Means(Kernel):
     compact = True
+    _takes_negative_weights = True
 
     def __init__(self, statistic: FromMeans, columns: Array, sample_weight: Any) -> None:
         self.statistic, (self.effort, self.n) = statistic, columns.shape

@@ -51,6 +51,8 @@ def _facts_of_mean(x: Array) -> Facts:
 
 
 class Mean(WeightedKernel):
+    _takes_negative_weights = True
+
     def __init__(self, x: Array, sample_weight: Any, notes: tuple[Note, ...] = ()) -> None:
         super().__init__(len(x), sample_weight)
         self.centre, self.notes = typical(x), notes
@@ -139,6 +141,8 @@ def ratio(numerator: Any, denominator: Any, *, sample_weight: Any = None) -> Ker
 
 
 class Ratio(WeightedKernel):
+    _takes_negative_weights = True
+
     def __init__(self, numerator: Array, denominator: Array, sample_weight: Any) -> None:
         super().__init__(len(numerator), sample_weight)
         self.means = Mean(numerator, sample_weight), Mean(denominator, sample_weight)

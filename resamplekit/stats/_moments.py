@@ -24,8 +24,13 @@ class Sums(NamedTuple):
     def of(cls, weights: Array, x: Array) -> "Sums":
         from resamplekit.stats import _kernels
 
-        _kernels.central_sums(weights, x, out := np.empty((len(weights), 4)))
+        out = np.empty((len(weights), 4))
+        _kernels.central_sums(weights, x, out)
         return cls(*out.T[:, :, np.newaxis])
+
+    @property
+    def mean(self) -> Array:
+        return self.origin + self.offset
 
     def pulls(self, x: Array, weight: Array | float) -> Array:
         """For each row, the root of what its deletion takes from the sum of squares."""
@@ -97,6 +102,7 @@ def std(x: Any, *, ddof: float = 1, sample_weight: Any = None) -> Kernel:
 
 class Variance(MomentKernel):
     facts = POSITIVE_SCALE
+    _takes_negative_weights = True
 
     def __init__(self, x: Array, sample_weight: Any, ddof: float, root: bool) -> None:
         super().__init__(len(x), sample_weight)
@@ -153,37 +159,60 @@ def correlation(x: Any, y: Any, *, sample_weight: Any = None) -> Kernel:
     return Correlation(*as_pair(x=x, y=y), sample_weight)
 
 
+class CrossSums(NamedTuple):
+    """Columns with a row per replicate."""
+
+    x: Sums
+    y: Sums
+    cross: Array  # The sum of products about the means.
+    has_negative_weight: Array | bool = False
+
+
 class Correlation(MomentKernel):
     facts = Facts(range=(-1, 1), transform="atanh", smooth=True, null=0.0)
+    _takes_negative_weights = True
 
     def __init__(self, x: Array, y: Array, sample_weight: Any) -> None:
         super().__init__(len(x), sample_weight)
-        self.x, self.y = standardized(x)[0], standardized(y)[0]
+        self.x = standardized(x)[0]
+        self.y = standardized(y)[0]
 
-    def tally(self, weights: Array) -> tuple[Sums, Sums, Array]:
+    def tally(self, weights: Array) -> CrossSums:
         from resamplekit.stats import _kernels
 
-        weights, cross = self.weigh(weights), np.empty(len(weights))
-        x, y = Sums.of(weights, self.x), Sums.of(weights, self.y)
-        means = ((sums.origin + sums.offset).ravel() for sums in (x, y))
-        _kernels.cross_sums(weights, self.x, self.y, *means, cross)
-        return x, y, cross[:, np.newaxis]
+        weighed = self.weigh(weights)
+        x = Sums.of(weighed, self.x)
+        y = Sums.of(weighed, self.y)
+        cross = np.empty((len(weights), 1))
+        _kernels.cross_sums(weighed, self.x, self.y, x.mean.ravel(), y.mean.ravel(), cross.ravel())
+        if weights.dtype.kind != "f":
+            return CrossSums(x, y, cross)
+        return CrossSums(x, y, cross, weights.min(axis=1, keepdims=True) < 0)
 
-    def evaluate(self, tally: tuple[Sums, Sums, Array]) -> Array:
-        return correlation_from(tally[0].squares, tally[1].squares, tally[2])[:, 0]
+    def evaluate(self, tally: CrossSums) -> Array:
+        value = _unclipped_correlation(tally.x.squares, tally.y.squares, tally.cross)
+        # Only negative weights can take it past 1 by more than rounding error.
+        return np.where(tally.has_negative_weight, value, value.clip(-1, 1))[:, 0]
 
     def jackknife(self, counts: Array) -> Array:
-        x, y, cross = self.tally(counts)
-        dx, dy = x.pulls(self.x, self.copy_weight), y.pulls(self.y, self.copy_weight)
-        x_left, y_left = x.squares - dx * dx, y.squares - dy * dy
+        x, y, cross, _ = self.tally(counts)
+        dx = x.pulls(self.x, self.copy_weight)
+        dy = y.pulls(self.y, self.copy_weight)
+        x_left = x.squares - dx * dx
+        y_left = y.squares - dy * dy
         value = correlation_from(x.squares, y.squares, cross)
         changes = correlation_from(x_left, y_left, cross - dx * dy) - value
-        doubtful = (x_left < CANCELLED * x.squares) | (y_left < CANCELLED * y.squares)
-        return self.redo(changes, value, counts, doubtful)
+        imprecise = (x_left < CANCELLED * x.squares) | (y_left < CANCELLED * y.squares)
+        return self.redo(changes, value, counts, imprecise)
 
 
 def correlation_from(xx: Array, yy: Array, xy: Array) -> Array:
-    return np.where((xx > 0) & (yy > 0), xy / np.sqrt(xx) / np.sqrt(yy), np.nan).clip(-1, 1)
+    """From sums of squares and products about the means. Rounding cannot take it past 1."""
+    return _unclipped_correlation(xx, yy, xy).clip(-1, 1)
+
+
+def _unclipped_correlation(xx: Array, yy: Array, xy: Array) -> Array:
+    return np.where((xx > 0) & (yy > 0), xy / np.sqrt(xx) / np.sqrt(yy), np.nan)
 
 
 def standardized(x: Array) -> tuple[Array, float]:

@@ -19,6 +19,9 @@ PROPORTION = Facts(range=(0, 1), transform="logit", smooth=True)
 class WeightedKernel(Kernel):
     compact = True
     _self_contained = True
+    # Survey replicate weights may be negative. Only a smooth function of weighted sums keeps its
+    # meaning then; a quantile or a rank does not.
+    _takes_negative_weights = False
 
     def __init__(self, n: int, sample_weight: Any) -> None:
         self.n = n

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.metrics._cells import encode
-from resamplekit.metrics._confusion import Confusion, Totals, divide, fill_value
+from resamplekit.metrics._confusion.cells import encode
+from resamplekit.metrics._confusion.kernel import Confusion, Totals, divide, fill_value, is_nonzero
 from resamplekit.statistic import Kernel, from_kernel
 from resamplekit.stats import NONNEGATIVE, PROPORTION, SHARE, SIGNED_SHARE
 
@@ -76,7 +76,7 @@ def balanced_accuracy(
 
 def _balanced_accuracy(adjusted: bool, t: Totals) -> Array:
     support = t.tp + t.fn
-    classes = (support > 0).sum(axis=1)
+    classes = is_nonzero(support).sum(axis=1)
     score = divide(t.tp, support, 0).sum(axis=1) / classes
     return divide(classes * score - 1, classes - 1, np.nan) if adjusted else score
 
@@ -110,7 +110,13 @@ def mcc(
 
 
 def _mcc(fill: float, t: Totals) -> Array:
-    true, pred = (t.tp + t.fn) / t.total, (t.tp + t.fp) / t.total
+    true = (t.tp + t.fn) / t.total
+    pred = (t.tp + t.fp) / t.total
     covariance = (t.tp / t.total - true * pred).sum(axis=1)
-    spreads = [(1 - np.square(x).sum(1)) * ((x > 0).sum(1) > 1) for x in (true, pred)]
-    return divide(covariance, np.sqrt(spreads[0] * spreads[1]), fill)
+    return divide(covariance, np.sqrt(_gini_impurity(true) * _gini_impurity(pred)), fill)
+
+
+def _gini_impurity(shares: Array) -> Array:
+    """Exactly 0 for one class, whatever the rounding error."""
+    has_several = is_nonzero(shares).sum(axis=1) > 1
+    return np.where(has_several, 1 - np.square(shares).sum(axis=1), 0.0)

@@ -12,9 +12,9 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import list_labels
 from resamplekit.errors import check_choice
-from resamplekit.metrics._cells import Cells, encode
-from resamplekit.metrics._confusion import Confusion, Totals, divide, fill_value
-from resamplekit.metrics._labels import positive_class
+from resamplekit.metrics._confusion.cells import Cells, encode
+from resamplekit.metrics._confusion.kernel import Confusion, Totals, divide, fill_value, is_nonzero
+from resamplekit.metrics._inputs.labels import positive_class
 from resamplekit.statistic import Kernel, from_kernel
 from resamplekit.stats import (
     PROPORTION,
@@ -272,7 +272,7 @@ class Rate:
         if self.average in (None, "binary"):
             values = divide(numerator, denominator, fill)
             return values if self.average is None else values[:, 0]
-        counted = (t.seen > 0) | self.fixed
+        counted = is_nonzero(t.seen) | self.fixed
         if self.average == "micro":
             return divide((numerator * counted).sum(1), (denominator * counted).sum(1), fill)
         values = divide(numerator, denominator, fill)
@@ -291,7 +291,9 @@ class Rate:
 
 
 def _mean(values: Array, weights: Array, otherwise: Any) -> Array:
-    return divide(np.where(weights > 0, values * weights, 0).sum(1), weights.sum(1), otherwise)
+    return divide(
+        np.where(is_nonzero(weights), values * weights, 0).sum(1), weights.sum(1), otherwise
+    )
 
 
 def rate_kernel(

@@ -10,7 +10,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import list_labels
 from resamplekit.errors import Note, check_count
-from resamplekit.metrics._labels import as_binary
+from resamplekit.metrics._inputs.labels import as_binary
 from resamplekit.statistic import Kernel, Point, from_kernel
 from resamplekit.stats import PROPORTION, WeightedKernel
 
@@ -64,6 +64,8 @@ def calibration_curve(
 class BinShares(WeightedKernel):
     """Its tally is the weight of the negatives and of the positives in each bin."""
 
+    _takes_negative_weights = True
+
     def __init__(self, positive: Array, proba: Array, edges: Array, sample_weight: Any) -> None:
         super().__init__(len(proba), sample_weight)
         self.positive, self.bin = positive, edges[1:-1].searchsorted(proba)
@@ -81,10 +83,10 @@ class BinShares(WeightedKernel):
             self.notes = (Note(f"Bins with no rows are NaN: {list_labels(empty)}. {_CURE}"),)
 
     def tally(self, weights: Array) -> Array:
-        from resamplekit.metrics import _count_kernels
+        from resamplekit.metrics._confusion import count_kernels
 
         out = np.zeros((len(weights), 2 * self.size))
-        _count_kernels.add_to_cells(self.weigh(weights), self.cell, out)
+        count_kernels.add_to_cells(self.weigh(weights), self.cell, out)
         return out.reshape(len(weights), self.size, 2)
 
     def evaluate(self, tally: Array) -> Array:

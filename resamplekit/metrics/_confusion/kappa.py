@@ -10,8 +10,8 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import categories, list_labels
 from resamplekit.errors import Note, check_choice
-from resamplekit.metrics._cells import Cells, encode
-from resamplekit.metrics._confusion import Confusion, Totals
+from resamplekit.metrics._confusion.cells import Cells, encode
+from resamplekit.metrics._confusion.kernel import Confusion, Totals, is_nonzero
 from resamplekit.statistic import Kernel, from_kernel
 from resamplekit.stats import (
     SIGNED_SHARE,
@@ -92,12 +92,12 @@ class Kappa:
         k = len(self.cells.chosen)
         total = t.extra[:, :k].sum(axis=1, keepdims=True)
         true, pred, wrong = np.split(t.extra / total, [k, 2 * k], axis=1)
-        varied = ((true > 0) | (pred > 0)).sum(axis=1) > 1
+        varied = (is_nonzero(true) | is_nonzero(pred)).sum(axis=1) > 1
         if self.power == 0:
             observed, expected = wrong[:, 0], 1 - (true * pred).sum(axis=1)
         else:
             # As in scikit-learn, distances run over the classes that these rows have.
-            steps = (t.seen > 0) | self.cells.fixed
+            steps = is_nonzero(t.seen) | self.cells.fixed
             place = np.cumsum(steps, axis=1)
             _, row, column = self.cells.chosen_pairs()
             distance = np.abs(place[:, row[row != column]] - place[:, column[row != column]])

@@ -5,10 +5,10 @@ from typing import Any
 
 from resamplekit._types import Array
 from resamplekit.data import as_rates
-from resamplekit.metrics._curves import Reading
-from resamplekit.metrics._labels import as_binary
-from resamplekit.metrics._multiclass import Binary
-from resamplekit.metrics._ranking import rank, reverse
+from resamplekit.metrics._inputs.labels import as_binary
+from resamplekit.metrics._ranks.curves import Reading
+from resamplekit.metrics._ranks.multiclass import Binary
+from resamplekit.metrics._ranks.ranking import rank, reverse
 from resamplekit.statistic import Facts, Kernel, from_kernel
 
 

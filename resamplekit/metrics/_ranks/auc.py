@@ -6,10 +6,10 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note, check_choice
-from resamplekit.metrics._labels import as_positive
-from resamplekit.metrics._multiclass import Average, Pooled, as_problem, averaged, read_scores
-from resamplekit.metrics._partial_auc import partial_area
-from resamplekit.metrics._ranking import ONE_CLASS, Ranking, rank
+from resamplekit.metrics._inputs.labels import as_positive
+from resamplekit.metrics._ranks.multiclass import Average, Pooled, as_problem, averaged, read_scores
+from resamplekit.metrics._ranks.partial_auc import partial_area
+from resamplekit.metrics._ranks.ranking import ONE_CLASS, Ranking, rank
 from resamplekit.statistic import Kernel, Placements, from_kernel
 from resamplekit.stats import PROPORTION, WeightedKernel
 
@@ -101,17 +101,17 @@ class Auc(WeightedKernel):
             self.staging, self.rows = _in_two_stages(self.rows)
 
     def tally(self, weights: Array) -> Array:
-        from resamplekit.metrics import _rank_kernels
+        from resamplekit.metrics._ranks import rank_kernels
 
         weights, out = self.weigh(weights), np.empty((len(weights), 3))
-        if self._light and weights.dtype == np.uint8 and len(weights) >= _rank_kernels.LANES:
-            _rank_kernels.count_pairs_in_lanes(weights, self.rows, self.ranking.marks, out)
+        if self._light and weights.dtype == np.uint8 and len(weights) >= rank_kernels.LANES:
+            rank_kernels.count_pairs_in_lanes(weights, self.rows, self.ranking.marks, out)
             return out
         if self.staging is not None:
             given, weights = weights, np.empty_like(weights)
-            _rank_kernels.gather(given, self.staging, weights)
+            rank_kernels.gather(given, self.staging, weights)
         zero = 0 if weights.dtype == np.uint8 else 0.0  # Large counts would overflow as integers.
-        _rank_kernels.count_pairs(weights, self.rows, self.positive, self.is_new, zero, out)
+        rank_kernels.count_pairs(weights, self.rows, self.positive, self.is_new, zero, out)
         return out
 
     def evaluate(self, tally: Array) -> Array:
@@ -122,10 +122,10 @@ class Auc(WeightedKernel):
 
     def placements(self, counts: Array) -> Array:
         """For each sorted row, the weight of the other class that it ranks correctly against."""
-        from resamplekit.metrics import _rank_kernels
+        from resamplekit.metrics._ranks import rank_kernels
 
         out = np.empty(counts.shape)
-        _rank_kernels.place_rows(self.weigh(counts), self.ranking.order, self.ranking.marks, out)
+        rank_kernels.place_rows(self.weigh(counts), self.ranking.order, self.ranking.marks, out)
         return out
 
     def _data_summary(self, output: int) -> Placements:

@@ -6,7 +6,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note
-from resamplekit.metrics._ranking import ONE_CLASS, Ranking
+from resamplekit.metrics._ranks.ranking import ONE_CLASS, Ranking
 from resamplekit.stats import WeightedKernel
 
 Curves = tuple[Array, Array]
@@ -22,10 +22,10 @@ class CurveKernel(WeightedKernel):
         self.points = 1 + int(np.count_nonzero(ranking.is_new))
 
     def tally(self, weights: Array) -> Curves:
-        from resamplekit.metrics import _rank_kernels
+        from resamplekit.metrics._ranks import rank_kernels
 
         tp, fp = np.empty((2, len(weights), self.points))
-        _rank_kernels.trace(self.weigh(weights), self.ranking.order, self.ranking.marks, tp, fp)
+        rank_kernels.trace(self.weigh(weights), self.ranking.order, self.ranking.marks, tp, fp)
         return tp, fp
 
     def cautions(self, tally: Curves) -> dict[Note, Array]:
@@ -61,9 +61,9 @@ class Reading(CurveKernel):
         return self._read(tally, deletions) - self._read(tally, _NO_DELETION)
 
     def _read(self, tally: Curves, deletions: Array) -> Array:
-        from resamplekit.metrics import _rank_kernels
+        from resamplekit.metrics._ranks import rank_kernels
 
         out = np.empty((len(tally[0]), len(deletions), len(self.rates)))
         areas = np.zeros(self.points if self.areas else 0)
-        _rank_kernels.read_curves(*tally, self.rates, deletions, areas, out)
+        rank_kernels.read_curves(*tally, self.rates, deletions, areas, out)
         return self.combine(out)

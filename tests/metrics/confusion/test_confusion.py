@@ -10,7 +10,7 @@ from sklearn import metrics as sk
 
 import resamplekit as rk
 from resamplekit import metrics
-from resamplekit.metrics._confusion import Confusion
+from resamplekit.metrics._confusion.kernel import Confusion
 from tests.helpers import check_kernel, close, noted
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")

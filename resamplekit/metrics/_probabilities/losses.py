@@ -7,8 +7,8 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import as_array, check_lengths, list_labels, to_floats
 from resamplekit.errors import Note, check_choice
-from resamplekit.metrics._columns import given_names, like_truth, one_hot, places_of
-from resamplekit.metrics._labels import as_indicators, as_positive
+from resamplekit.metrics._inputs.columns import given_names, like_truth, one_hot, places_of
+from resamplekit.metrics._inputs.labels import as_indicators, as_positive
 from resamplekit.statistic import Facts, Kernel, from_kernel
 from resamplekit.stats import POSITIVE_SCALE, Mean, Total
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note
-from resamplekit.metrics._cells import Cells
-from resamplekit.metrics._labels import LOST_CLASS
+from resamplekit.metrics._confusion.cells import Cells
+from resamplekit.metrics._inputs.labels import LOST_CLASS
 from resamplekit.statistic import Facts, Levels
 from resamplekit.stats import WeightedKernel
 
@@ -32,7 +32,8 @@ class Totals(NamedTuple):
     @property
     def tn(self) -> Array:
         rest = self.total - self.tp - self.fp - self.fn
-        return np.where(rest > 1e-13 * self.total, rest, 0)  # Weights leave rounding error.
+        is_rounding_error = np.abs(rest) <= 1e-13 * np.abs(self.total)
+        return np.where(is_rounding_error, 0, rest)
 
 
 class Confusion(WeightedKernel):
@@ -40,6 +41,8 @@ class Confusion(WeightedKernel):
 
     `extra` is a matrix with a row per cell, whose columns are summed as well.
     """
+
+    _takes_negative_weights = True
 
     def __init__(
         self,
@@ -60,7 +63,7 @@ class Confusion(WeightedKernel):
         self.levels: list[Levels] | None = None
 
     def tally(self, weights: Array) -> Array:
-        from resamplekit.metrics import _count_kernels as kernels
+        from resamplekit.metrics._confusion import count_kernels as kernels
 
         weights, count = self.weigh(weights), len(self.cells.live)
         few = count <= 4 and weights.dtype == np.uint8
@@ -77,7 +80,7 @@ class Confusion(WeightedKernel):
         if not self.by_class:
             return {}
         sums = self._split(self._sums(np.vstack([np.ones(tally.shape[1]), tally])))
-        has_class = sums.tp + sums.fn > 0
+        has_class = is_nonzero(sums.tp + sums.fn)
         return {LOST_CLASS: (has_class[0] & ~has_class[1:]).any(axis=1)}
 
     def jackknife(self, counts: Array) -> Array:
@@ -127,9 +130,14 @@ def fill_value(zero_division: Any, *, averaged: bool = False) -> float:
     raise ValueError(f"zero_division must be 0, 1 or np.nan; got {zero_division!r}.")
 
 
+def is_nonzero(sums: Array) -> Array:
+    """False for NaN too. Under negative replicate weights, a sum of weights may be below zero."""
+    return np.abs(sums) > 0
+
+
 def divide(numerator: Array, denominator: Array, fill: float) -> Array:
     with np.errstate(all="ignore"):
-        return np.where(denominator > 0, numerator / denominator, fill)
+        return np.where(is_nonzero(denominator), numerator / denominator, fill)
 
 
 def _incidence(cells: Cells, extra: Any) -> Any:

@@ -15,7 +15,7 @@ ONE_CLASS = Note(
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """See `_rank_kernels` for the meaning of `order` and `marks`."""
+    """See `rank_kernels` for the meaning of `order` and `marks`."""
 
     order: Array
     marks: Array

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.metrics._cells import encode
-from resamplekit.metrics._confusion import Confusion, Totals, fill_value
-from resamplekit.metrics._rates import Rate, f_score, precision_ratio, recall_ratio
+from resamplekit.metrics._confusion.cells import encode
+from resamplekit.metrics._confusion.kernel import Confusion, Totals, fill_value
+from resamplekit.metrics._confusion.rates import Rate, f_score, precision_ratio, recall_ratio
 from resamplekit.statistic import Kernel, check_unique, from_kernel
 from resamplekit.stats import (
     SHARE,

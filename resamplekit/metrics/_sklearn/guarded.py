@@ -21,6 +21,7 @@ from resamplekit.statistic import (
     Levels,
     cast_weights,
 )
+from resamplekit.stats import WeightedKernel
 
 _WITNESSES = 16  # A resample lacks all of so many rows about once in 10 million.
 
@@ -80,13 +81,18 @@ class Classes:
 class Guarded(Kernel):
     """Once a class is lost, deleting either of two rows that agree in `alike` has one effect."""
 
-    compact = _self_contained = _is_twin = True
+    compact = True
+    _self_contained = True
+    _is_twin = True
 
     def __init__(
-        self, kernel: Kernel, oracle: Oracle, classes: Classes, alike: Sequence[Array]
+        self, kernel: WeightedKernel, oracle: Oracle, classes: Classes, alike: Sequence[Array]
     ) -> None:
         self.kernel, self.oracle, self.classes, self.alike = kernel, oracle, classes, alike
-        self.n, self.facts, self.effort = kernel.n, kernel.facts, kernel.effort
+        self.n = kernel.n
+        self.facts = kernel.facts
+        self.effort = kernel.effort
+        self._takes_negative_weights = kernel._takes_negative_weights
 
     def tally(self, weights: Array) -> tuple[Array, Array]:
         kernel = self.kernel

@@ -8,9 +8,9 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import as_vector
 from resamplekit.errors import TooLargeError, check_choice, check_memory
-from resamplekit.metrics._cells import encode
-from resamplekit.metrics._columns import given_names, places_of
-from resamplekit.metrics._confusion import Confusion, Totals, divide, fill_value
+from resamplekit.metrics._confusion.cells import encode
+from resamplekit.metrics._confusion.kernel import Confusion, Totals, divide, fill_value
+from resamplekit.metrics._inputs.columns import given_names, places_of
 from resamplekit.statistic import Kernel, from_kernel
 from resamplekit.stats import NONNEGATIVE, SHARE
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from resamplekit._types import Array
 from resamplekit.data import as_array, as_vector, check_lengths, to_floats
-from resamplekit.metrics._labels import as_positive
+from resamplekit.metrics._inputs.labels import as_positive
 
 
 def as_risks(y_true: Any, y_proba: Any, pos_label: Any) -> tuple[Array, Array]:

@@ -12,17 +12,17 @@ import numpy as np
 
 from resamplekit._types import Array, Statistic
 from resamplekit.data import as_weights
-from resamplekit.metrics._agreement import accuracy, balanced_accuracy, mcc
-from resamplekit.metrics._auc import roc_auc
-from resamplekit.metrics._average_precision import average_precision
-from resamplekit.metrics._cells import encode
-from resamplekit.metrics._confusion import Confusion, Totals
-from resamplekit.metrics._guarded import Classes, Guarded, Oracle
-from resamplekit.metrics._kappa import cohen_kappa
-from resamplekit.metrics._losses import brier, log_loss
-from resamplekit.metrics._matrix import confusion_matrix
-from resamplekit.metrics._rates import f1, fbeta, precision, rate_kernel, recall
+from resamplekit.metrics._confusion.agreement import accuracy, balanced_accuracy, mcc
+from resamplekit.metrics._confusion.cells import encode
+from resamplekit.metrics._confusion.kappa import cohen_kappa
+from resamplekit.metrics._confusion.kernel import Confusion, Totals
+from resamplekit.metrics._confusion.matrix import confusion_matrix
+from resamplekit.metrics._confusion.rates import f1, fbeta, precision, rate_kernel, recall
+from resamplekit.metrics._probabilities.losses import brier, log_loss
+from resamplekit.metrics._ranks.auc import roc_auc
+from resamplekit.metrics._ranks.average_precision import average_precision
 from resamplekit.metrics._regression import mae, mse, r2, rmse
+from resamplekit.metrics._sklearn.guarded import Classes, Guarded, Oracle
 from resamplekit.statistic import Kernel, estimate_of, from_kernel, protocol_attribute
 from resamplekit.stats import NONNEGATIVE, PROPORTION
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note, check_choice
-from resamplekit.metrics._risks import as_risks
+from resamplekit.metrics._inputs.risks import as_risks
 from resamplekit.statistic import Facts, Kernel, estimate_of, from_kernel
 from resamplekit.stats import WeightedKernel
 
@@ -104,20 +104,20 @@ class _Fit(WeightedKernel):
         self.rows = logit - self.centre, positive.astype(np.float64), weight * inner
 
     def tally(self, weights: Array) -> Array:
-        from resamplekit.metrics import _calibration_kernels
+        from resamplekit.metrics._probabilities import calibration_kernels
 
         fits = np.empty((len(weights), 2))
-        _calibration_kernels.fit_each(weights.astype(np.float64), *self.rows, self.free, fits)
+        calibration_kernels.fit_each(weights.astype(np.float64), *self.rows, self.free, fits)
         return fits
 
     def cautions(self, tally: Array) -> dict[Note, Array]:
         return {_NO_FIT: ~np.isfinite(tally[:, 0])}
 
     def jackknife(self, counts: Array) -> Array:
-        from resamplekit.metrics import _calibration_kernels
+        from resamplekit.metrics._probabilities import calibration_kernels
 
         fits = np.zeros((len(counts), self.n + 1, 2))
-        _calibration_kernels.refit_each(counts.astype(np.float64), *self.rows, self.free, fits)
+        calibration_kernels.refit_each(counts.astype(np.float64), *self.rows, self.free, fits)
         values = self.evaluate(fits)
         return values[:, :-1] - values[:, -1:]
 

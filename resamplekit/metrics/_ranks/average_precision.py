@@ -7,10 +7,10 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note
-from resamplekit.metrics._curves import CurveKernel, Curves
-from resamplekit.metrics._labels import as_positive
-from resamplekit.metrics._multiclass import Average, as_problem, averaged, read_scores
-from resamplekit.metrics._ranking import ONE_CLASS, rank
+from resamplekit.metrics._inputs.labels import as_positive
+from resamplekit.metrics._ranks.curves import CurveKernel, Curves
+from resamplekit.metrics._ranks.multiclass import Average, as_problem, averaged, read_scores
+from resamplekit.metrics._ranks.ranking import ONE_CLASS, rank
 from resamplekit.statistic import Kernel, from_kernel
 from resamplekit.stats import SHARE
 
@@ -59,9 +59,9 @@ class AveragePrecision(CurveKernel):
     facts = SHARE
 
     def evaluate(self, tally: Curves) -> Array:
-        from resamplekit.metrics import _rank_kernels
+        from resamplekit.metrics._ranks import rank_kernels
 
-        _rank_kernels.sum_precisions(*tally, out := np.empty(len(tally[0])))
+        rank_kernels.sum_precisions(*tally, out := np.empty(len(tally[0])))
         return out
 
     def cautions(self, tally: Curves) -> dict[Note, Array]:

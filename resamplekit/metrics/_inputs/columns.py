@@ -7,7 +7,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import categories, list_labels
-from resamplekit.metrics._labels import as_classes, check_labels
+from resamplekit.metrics._inputs.labels import as_classes, check_labels
 
 _BOOLEANS = {"False": "0", "false": "0", "True": "1", "true": "1"}
 

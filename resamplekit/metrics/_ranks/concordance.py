@@ -54,10 +54,10 @@ class Concordance(WeightedKernel):
         self.layout = np.argsort(stage), stage, rank, rows.event
 
     def tally(self, weights: Array) -> Array:
-        from resamplekit.metrics import _concordance_kernels
+        from resamplekit.metrics._ranks import concordance_kernels
 
         out = np.empty((len(weights), 2))
-        _concordance_kernels.count_pairs(self.weigh(weights), *self.layout, out)
+        concordance_kernels.count_pairs(self.weigh(weights), *self.layout, out)
         return out
 
     def evaluate(self, tally: Array) -> Array:
@@ -67,10 +67,10 @@ class Concordance(WeightedKernel):
         return {_NO_PAIRS: tally[:, 1] == 0}
 
     def jackknife(self, counts: Array) -> Array:
-        from resamplekit.metrics import _concordance_kernels
+        from resamplekit.metrics._ranks import concordance_kernels
 
         weights, own = self.weigh(counts), np.zeros((*counts.shape, 2))
-        _concordance_kernels.partners(weights, *self.layout, own)
+        concordance_kernels.partners(weights, *self.layout, own)
         # Each pair is met from both of its ends.
         concordant, comparable = np.einsum("ri,rik->kr", weights, own)[..., np.newaxis] / 2
         left = comparable - self.copy_weight * own[..., 1]

@@ -7,8 +7,8 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import as_array, as_weights, check_lengths, factorize, sort_labels
-from resamplekit.metrics._columns import column_names, like_truth
-from resamplekit.metrics._labels import as_classes, as_indicators, check_labels
+from resamplekit.metrics._inputs.columns import column_names, like_truth
+from resamplekit.metrics._inputs.labels import as_classes, as_indicators, check_labels
 
 
 @dataclass(frozen=True, eq=False)

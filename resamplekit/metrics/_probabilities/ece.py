@@ -9,7 +9,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import as_array
 from resamplekit.errors import Note
-from resamplekit.metrics._risks import as_risks
+from resamplekit.metrics._inputs.risks import as_risks
 from resamplekit.statistic import Kernel, estimate_of, from_kernel
 from resamplekit.stats import SHARE, WeightedKernel
 
@@ -82,10 +82,10 @@ class _Gaps(WeightedKernel):
 
     def tally(self, weights: Array) -> tuple[Array, Array]:
         """Each bin's events less its expected events, and the total weight."""
-        from resamplekit.metrics import _calibration_kernels
+        from resamplekit.metrics._probabilities import calibration_kernels
 
         gaps, total = np.zeros((len(weights), self.bins)), np.empty(len(weights))
-        _calibration_kernels.bin_sums(self.weigh(weights), self.bin, self.residual, gaps, total)
+        calibration_kernels.bin_sums(self.weigh(weights), self.bin, self.residual, gaps, total)
         return gaps, total
 
     def evaluate(self, tally: tuple[Array, Array]) -> Array:

@@ -6,9 +6,9 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note
-from resamplekit.metrics._curves import CurveKernel, Curves
-from resamplekit.metrics._labels import as_binary
-from resamplekit.metrics._ranking import ONE_CLASS, Ranking, rank
+from resamplekit.metrics._inputs.labels import as_binary
+from resamplekit.metrics._ranks.curves import CurveKernel, Curves
+from resamplekit.metrics._ranks.ranking import ONE_CLASS, Ranking, rank
 from resamplekit.statistic import Facts, Kernel, Point, from_kernel
 
 _SLACK = 1e-12  # A recall such as 0.1 of 70 positives must stop at the seventh.
@@ -77,10 +77,10 @@ class Precisions(CurveKernel):
 
     def _stops(self, tp: Array) -> Array:
         """For each replicate and recall, the first point of the curve that reaches it."""
-        from resamplekit.metrics import _rank_kernels
+        from resamplekit.metrics._ranks import rank_kernels
 
         stops = np.empty((len(tp), len(self.recalls)), np.intp)
-        _rank_kernels.first_reaching(tp, np.maximum(self.recalls * (1 - _SLACK), 1e-100), stops)
+        rank_kernels.first_reaching(tp, np.maximum(self.recalls * (1 - _SLACK), 1e-100), stops)
         return stops
 
     def _cases(self) -> Array:

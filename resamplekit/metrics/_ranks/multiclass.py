@@ -10,8 +10,8 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import as_array, as_weights, check_lengths
 from resamplekit.errors import Note, TooLargeError, check_choice
-from resamplekit.metrics._columns import column_names, like_truth, one_hot
-from resamplekit.metrics._labels import LOST_CLASS, as_indicators, as_scores
+from resamplekit.metrics._inputs.columns import column_names, like_truth, one_hot
+from resamplekit.metrics._inputs.labels import LOST_CLASS, as_indicators, as_scores
 from resamplekit.statistic import Facts, Kernel, estimate_of
 from resamplekit.stats import SMOOTH, Mean, WeightedKernel
 

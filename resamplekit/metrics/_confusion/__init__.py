@@ -1,0 +1,1 @@
+"""Metrics of predicted labels, which are functions of the confusion matrix."""

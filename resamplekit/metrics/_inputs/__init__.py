@@ -1,0 +1,1 @@
+"""Reading labels, scores and probabilities, and matching columns to classes."""

@@ -1,0 +1,1 @@
+"""Metrics of scores, which depend only on the order of the rows."""

@@ -1,0 +1,1 @@
+"""scikit-learn's own metrics, run on our kernels."""
