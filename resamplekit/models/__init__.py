@@ -1,8 +1,8 @@
 """Resampling fitted models: their coefficients, and their predictive performance."""
 
 from resamplekit.models._boot_model import boot_model
-from resamplekit.models._validate import validate
-from resamplekit.models._validation import Validation
-from resamplekit.models._wild import wild_test
+from resamplekit.models._validation.estimates import Validation
+from resamplekit.models._validation.validate import validate
+from resamplekit.models._wild_test.wild_test import wild_test
 
 __all__ = ["Validation", "boot_model", "validate", "wild_test"]

@@ -12,8 +12,8 @@ from resamplekit.models._failures import failures
 from resamplekit.models._families.resampling import boot_family, has_family
 from resamplekit.models._fitted_scheme import bind_to_fit
 from resamplekit.models._labels import doubts_about_order, row_codes
-from resamplekit.models._responses import MULTIPLIERS
-from resamplekit.models._solver import Solver
+from resamplekit.models._refitting.responses import MULTIPLIERS
+from resamplekit.models._refitting.solver import Solver
 from resamplekit.models._spec import Columns, Spec, read_fit
 from resamplekit.models._statistics import CLUSTER
 from resamplekit.result import BootResult, result_of, run_of

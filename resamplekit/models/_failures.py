@@ -7,7 +7,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note
-from resamplekit.models._solver import Solver, orthonormalizer
+from resamplekit.models._refitting.solver import Solver, orthonormalizer
 from resamplekit.models._spec import Columns, Spec
 from resamplekit.result import BootResult
 

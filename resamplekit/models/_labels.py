@@ -7,7 +7,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import is_name, is_pandas, level_codes, list_labels, misaligned
 from resamplekit.errors import Note
-from resamplekit.models._formula import then_and_now
+from resamplekit.models._refitting.formula import then_and_now
 from resamplekit.recorder import recording
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from resamplekit.errors import Note
 from resamplekit.models._covariance import cov_type
-from resamplekit.models._responses import SAMPLERS, Residuals, Simulated, Wild
+from resamplekit.models._refitting.responses import SAMPLERS, Residuals, Simulated, Wild
 from resamplekit.models._spec import Columns, Spec
 from resamplekit.models._statistics import CLUSTER
 from resamplekit.schemes import Ordinary, Scheme

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.models._formula import Formula
-from resamplekit.models._solver import Problem, Solver, orthonormalizer
+from resamplekit.models._refitting.formula import Formula
+from resamplekit.models._refitting.solver import Problem, Solver, orthonormalizer
 from resamplekit.recorder import recording
 
 Columns = dict[str, Array]

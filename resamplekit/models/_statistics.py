@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.models._solver import Solver
+from resamplekit.models._refitting.solver import Solver
 from resamplekit.models._spec import Columns, Spec
 from resamplekit.statistic import Kernel
 

@@ -19,7 +19,7 @@ from resamplekit.models._families.family import (
     present,
     read_columns,
 )
-from resamplekit.models._solver import orthonormalizer
+from resamplekit.models._refitting.solver import orthonormalizer
 from resamplekit.models._spec import Columns
 
 _LARGEST_ERROR = 1e3  # Of a log hazard ratio over a column's range; beyond, it has run off.

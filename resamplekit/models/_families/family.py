@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.models._formula import Formula
+from resamplekit.models._refitting.formula import Formula
 from resamplekit.models._spec import Columns
 from resamplekit.models._statistics import CLUSTER
 from resamplekit.recorder import recording

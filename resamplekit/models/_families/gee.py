@@ -18,7 +18,7 @@ from resamplekit.models._families.family import (
     read_columns,
     refuse,
 )
-from resamplekit.models._solver import Problem, Solver, orthonormalizer
+from resamplekit.models._refitting.solver import Problem, Solver, orthonormalizer
 from resamplekit.models._spec import Columns
 from resamplekit.recorder import recording
 

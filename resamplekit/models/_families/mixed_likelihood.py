@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.models._solver import orthonormalizer
+from resamplekit.models._refitting.solver import orthonormalizer
 
 _ZERO = 1e-3  # A standard deviation, relative to the residuals', on columns of unit size.
 _FLAT = 1e-3

@@ -6,9 +6,9 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note
-from resamplekit.models._wild_algebra import Curves, Draws
-from resamplekit.models._wild_clusters import Clustering
-from resamplekit.models._wild_inversion import Limits, Tail
+from resamplekit.models._wild_test.algebra import Curves, Draws
+from resamplekit.models._wild_test.clusters import Clustering
+from resamplekit.models._wild_test.inversion import Limits, Tail
 
 _FEW_TREATED = 3  # Our own rule.
 _MANY_DROPPED = 0.05

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.models._wild_algebra import Curves
+from resamplekit.models._wild_test.algebra import Curves
 
 _TIE = 1e-9
 _FAR = 1e6  # In standard errors. What is not rejected this far off is taken to be unbounded.

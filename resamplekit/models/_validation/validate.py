@@ -12,7 +12,7 @@ from resamplekit.ci import Request
 from resamplekit.data import Dataset, as_dataset, misaligned
 from resamplekit.engine import boot
 from resamplekit.errors import Note, check_choice, check_count, held_warnings
-from resamplekit.models._validation import Validation, summarize
+from resamplekit.models._validation.estimates import Validation, summarize
 from resamplekit.schemes import make_design
 from resamplekit.statistic import Layout, name_of, read_output, read_values
 

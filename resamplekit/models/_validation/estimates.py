@@ -8,7 +8,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.ci import Interval, Request, figures, heading, notes_of
 from resamplekit.errors import Note, check_count, warn
-from resamplekit.models._performance import performance_interval
+from resamplekit.models._validation.performance import performance_interval
 from resamplekit.result import BootResult, bias_and_se, run_of
 from resamplekit.statistic import Layout
 from resamplekit.text import (

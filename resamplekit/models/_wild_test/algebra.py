@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.models._responses import MULTIPLIERS
-from resamplekit.models._wild_clusters import Clustering
-from resamplekit.models._wild_hypothesis import Restriction
+from resamplekit.models._refitting.responses import MULTIPLIERS
+from resamplekit.models._wild_test.clusters import Clustering
+from resamplekit.models._wild_test.hypothesis import Restriction
 from resamplekit.schemes import Stream
 
 _BATCH = 2**18  # Values in a batch of draws.

@@ -7,13 +7,13 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.ci import Alternative, Context, Naming, Request, Row, make_interval
 from resamplekit.errors import Note, TooLargeError, check_choice, check_count, check_memory
-from resamplekit.models import _wild_account
-from resamplekit.models._responses import MULTIPLIERS
+from resamplekit.models._refitting.responses import MULTIPLIERS
 from resamplekit.models._spec import read_fit
-from resamplekit.models._wild_algebra import Curves, Draws, Regression, curves_of
-from resamplekit.models._wild_clusters import Clustering, read_clusters
-from resamplekit.models._wild_hypothesis import Restriction, read_restrictions
-from resamplekit.models._wild_inversion import Tail, Tally
+from resamplekit.models._wild_test import account as _wild_account
+from resamplekit.models._wild_test.algebra import Curves, Draws, Regression, curves_of
+from resamplekit.models._wild_test.clusters import Clustering, read_clusters
+from resamplekit.models._wild_test.hypothesis import Restriction, read_restrictions
+from resamplekit.models._wild_test.inversion import Tail, Tally
 from resamplekit.schemes import RSeed, as_seed
 from resamplekit.significance import Account, HypothesisTest, make_test
 

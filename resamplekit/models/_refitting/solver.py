@@ -137,7 +137,7 @@ class Solver:
         return prior * (gain / slope), prior * (gain * (y - mu))
 
     def _steps(self, weights: Array, scores: Array, floor: float) -> tuple[Array, Array]:
-        from resamplekit.models import _kernels
+        from resamplekit.models._refitting import kernels as _kernels
 
         p, n = self.basis.shape
         steps, moves = np.empty((len(scores), p)), np.zeros(scores.shape)

@@ -1,0 +1,1 @@
+"""What model families are built from: reading a fit, solving it again, and labelling the refit."""

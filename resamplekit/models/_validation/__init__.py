@@ -1,0 +1,1 @@
+"""Estimating how a prediction model will perform on new data."""

@@ -1,0 +1,1 @@
+"""The wild bootstrap-t test of a least-squares fit."""
