@@ -4,8 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from resamplekit._types import Array
 from resamplekit.errors import Note, warn
 from resamplekit.result import BootResult, run_of
+
+_RESERVED = ("", ".", "..", "chain", "draw")
 
 
 def to_arviz(result: BootResult) -> Any:
@@ -34,28 +37,39 @@ def to_arviz(result: BootResult) -> Any:
     run = run_of(result)
     import arviz
 
-    t, variables = run.reference.t, dict[str, Any]()
-    for name, column in zip(result.names, t.T, strict=True):
-        name = name.replace("/", "∕")
-        while name in variables or name in ("", ".", "..", "chain", "draw"):
-            name += "_"
-        variables[name] = column[np.newaxis].copy()
-    if lost := int((~np.isfinite(t)).any(axis=1).sum()):
-        text = (
-            f"{lost:,} replicates have values that are not finite, so ArviZ may give NaN for those "
-            "outputs. Pass skipna=True to its functions, or use rk.ci, which drops and counts them."
-        )
-        warn([Note(text, serious=True)])
+    t = run.reference.t
+    warn(_about_non_finite(t))
+    variables = _variables(result.names, t)
     # Each major version misreads the other's arguments.
-    is_old = arviz.__version__.startswith("0.")
-    data = (
-        arviz.from_dict(posterior=variables)
-        if is_old
-        else arviz.from_dict({"posterior": variables})
-    )
+    if arviz.__version__.startswith("0."):
+        data = arviz.from_dict(posterior=variables)
+    else:
+        data = arviz.from_dict({"posterior": variables})
     data.posterior.attrs.update(
         inference_library="resamplekit",
         inference_library_version=run.saved.version,
         resampling=run.describe(),
     )
     return data
+
+
+def _variables(names: tuple[str, ...], t: Array) -> dict[str, Array]:
+    """Each output as one chain, under a name that ArviZ accepts."""
+    variables: dict[str, Array] = {}
+    for name, column in zip(names, t.T, strict=True):
+        name = name.replace("/", "∕")
+        while name in variables or name in _RESERVED:
+            name += "_"
+        variables[name] = column[np.newaxis].copy()
+    return variables
+
+
+def _about_non_finite(t: Array) -> list[Note]:
+    count = int((~np.isfinite(t)).any(axis=1).sum())
+    if not count:
+        return []
+    text = (
+        f"{count:,} replicates have values that are not finite, so ArviZ may give NaN for those "
+        "outputs. Pass skipna=True to its functions, or use rk.ci, which drops and counts them."
+    )
+    return [Note(text, serious=True)]

@@ -1,13 +1,10 @@
-"""Numbers and tables as text. Internal."""
+"""Numbers, lists and tables as text. Internal."""
 
-from resamplekit.text.markup import (
-    MISSING,
-    Printable,
-    lettered,
-    panels_by_width,
-    to_document_html,
-    to_latex,
-    to_markdown,
-)
+from resamplekit.text.footnotes import lettered
+from resamplekit.text.html import to_document_html
+from resamplekit.text.latex import panels_by_width, to_latex
+from resamplekit.text.lists import label_text, list_names, listed
+from resamplekit.text.markdown import to_markdown
 from resamplekit.text.numbers import NULLS, last_place, off_nulls, percent, to_place, with_spec
-from resamplekit.text.table import Table
+from resamplekit.text.printable import Printable
+from resamplekit.text.table import MISSING, Table

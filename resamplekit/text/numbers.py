@@ -2,9 +2,8 @@
 
 import math
 
-_FIXED_RANGE = (1e-5, 1e10)
-_DIGITS_WITHOUT_SCALE = 4
 NULLS = (0, 1)  # Of a difference, and of a ratio.
+_DIGITS_WITHOUT_SCALE = 4
 
 
 def last_place(scale: float, value: float = 0.0, digits: int = 2) -> int:
@@ -13,15 +12,19 @@ def last_place(scale: float, value: float = 0.0, digits: int = 2) -> int:
     If `scale` is zero or not finite, `value` sets the place.
     """
     if not 0 < scale < math.inf:
-        scale, digits = (abs(value) if 0 < abs(value) < math.inf else 1.0), _DIGITS_WITHOUT_SCALE
+        scale = abs(value) if 0 < abs(value) < math.inf else 1.0
+        digits = _DIGITS_WITHOUT_SCALE
     place = math.floor(math.log10(scale) + 1e-9) - digits + 1
     return 0 if place == 1 else place  # Nobody would read 110 as a rounded 108.
 
 
 def off_nulls(value: float, place: int) -> int:
     """The coarsest place, from `place` down, that does not round `value` onto a null."""
-    if any(abs(value - null) <= 1e-9 * min(10.0**place, 1) for null in NULLS):
-        return min(place, 0) if value > 0.5 else place  # It is that null, but for rounding error.
+    rounding_error = 1e-9 * min(10.0**place, 1)
+    if abs(value) <= rounding_error:
+        return place
+    if abs(value - 1) <= rounding_error:
+        return min(place, 0)  # A coarser place would show it as 0.
     while round(value, -place) in NULLS:
         place -= 1
     return place
@@ -35,23 +38,34 @@ def to_place(value: float, place: int, signed: bool = False) -> str:
     if not math.isfinite(value):
         return with_spec(value, "")
     rounded = round(float(value), -place)
-    if rounded == 0 and not _FIXED_RANGE[0] <= 10.0**place * 100 < _FIXED_RANGE[1]:
-        return "0"
-    if rounded == 0 or _FIXED_RANGE[0] <= abs(rounded) < _FIXED_RANGE[1]:
-        return f"{rounded if rounded or (signed and value) else 0.0:.{max(0, -place)}f}"
-    return f"{rounded:.{max(0, math.floor(math.log10(abs(rounded))) - place)}e}"
+    if rounded == 0:
+        if _needs_exponent(10.0**place * 100):  # As the numbers beside it do.
+            return "0"
+        if not signed or value == 0:
+            rounded = 0.0  # And not -0.0.
+    elif _needs_exponent(rounded):
+        exponent = math.floor(math.log10(abs(rounded)))
+        return f"{rounded:.{max(0, exponent - place)}e}"
+    return f"{rounded:.{max(0, -place)}f}"
 
 
 def with_spec(value: float, spec: str, signed: bool = False) -> str:
-    """Like ``format``, with the usual spelling of NaN and infinity."""
+    """Like ``format``, with the usual spelling of NaN and infinity. `signed` is as in `to_place`."""
     if math.isnan(value):
         return "NaN"
     if math.isinf(value):
         return "inf" if value > 0 else "-inf"
     text = format(value, spec)
-    return text if (signed and value) or set(text) & set("123456789") else format(0.0, spec)
+    shows_as_zero = set(text).isdisjoint("123456789")
+    if shows_as_zero and (not signed or value == 0):
+        return format(0.0, spec)
+    return text
 
 
 def percent(share: float) -> str:
     """Such as "95%" or "97.5%"."""
     return f"{100 * share:.10g}%"
+
+
+def _needs_exponent(value: float) -> bool:
+    return not 1e-5 <= abs(value) < 1e10

@@ -1,4 +1,4 @@
-"""One table of text cells, and its layout for a terminal."""
+"""One table of text entries, and its layout for a terminal."""
 
 import re
 import textwrap
@@ -6,15 +6,17 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-_WIDTH = 100
-_MOST_ROWS, _MOST_NOTES = 60, 12
+MISSING = "\N{EN DASH}"  # An empty entry.
+_LINE_WIDTH = 100
+_MOST_ROWS = 60
+_MOST_NOTES = 12
 
 
 @dataclass(frozen=True)
 class Table:
     """The first `stubs` columns hold names and are set left; the others are set right.
 
-    `marks` says which cells a note concerns, as (row, column) with the header as row 0.
+    `marks` says which entries a note concerns, as (row, column) with the header as row 0.
     """
 
     title: str
@@ -24,36 +26,47 @@ class Table:
     stubs: int = 1
     marks: Mapping[str, Sequence[tuple[int, int]]] = field(default_factory=dict)
 
+    def alignments(self, left: str, right: str) -> list[str]:
+        """The alignment of each column, in a format's own two words."""
+        return [left if j < self.stubs else right for j in range(len(self.header))]
+
     def shortened(self, all_notes: bool = False) -> "Table":
         """A version that suits a screen."""
-        rows, notes, half = list(self.rows), list(self.notes), _MOST_ROWS // 2
-        if (rest := len(notes) - _MOST_NOTES) > 0 and not all_notes:
-            notes[_MOST_NOTES:] = [f"{rest} more notes are not shown; see .notes."]
-        if len(rows) > _MOST_ROWS:
-            notes.append(f"{len(rows) - _MOST_ROWS:,} rows are not shown; see to_frame().")
-            rows[half:-half] = [["..."] * len(self.header)]
-        return replace(self, rows=rows, notes=notes, marks=self.marks if rows == self.rows else {})
+        notes = list(self.notes)
+        if len(notes) > _MOST_NOTES and not all_notes:
+            hidden = len(notes) - _MOST_NOTES
+            notes[_MOST_NOTES:] = [f"{hidden} more notes are not shown; see .notes."]
+        if len(self.rows) <= _MOST_ROWS:
+            return replace(self, notes=notes)
+        notes.append(f"{len(self.rows) - _MOST_ROWS:,} rows are not shown; see to_frame().")
+        half = _MOST_ROWS // 2
+        rows = [*self.rows[:half], ["..."] * len(self.header), *self.rows[-half:]]
+        return replace(self, rows=rows, notes=notes, marks={})  # The marks' rows have moved.
 
     def to_text(self) -> str:
-        grid = [[one_line(cell) for cell in row] for row in (self.header, *self.rows)]
-        widths = [max(map(_columns, cells)) for cells in zip(*grid, strict=True)]
-        lines = [textwrap.fill(self.title, _WIDTH), ""]
-        lines += ["  ".join(self._padded(row, widths)).rstrip() for row in grid]
+        grid = [[one_line(entry) for entry in row] for row in (self.header, *self.rows)]
+        widths = [max(map(_terminal_width, column)) for column in zip(*grid, strict=True)]
+        lines = [textwrap.fill(self.title, _LINE_WIDTH), ""]
+        lines += [self._line(row, widths) for row in grid]
         if self.notes:
             lines.append("")
-        lines += [textwrap.fill(f"Note: {n}", _WIDTH, subsequent_indent="  ") for n in self.notes]
+        for note in self.notes:
+            lines.append(textwrap.fill(f"Note: {note}", _LINE_WIDTH, subsequent_indent="  "))
         return "\n".join(lines)
 
-    def _padded(self, row: Sequence[str], widths: list[int]) -> list[str]:
-        gaps = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
-        return [cell + gaps[j] if j < self.stubs else gaps[j] + cell for j, cell in enumerate(row)]
+    def _line(self, row: Sequence[str], widths: list[int]) -> str:
+        padded = []
+        for j, (entry, width) in enumerate(zip(row, widths, strict=True)):
+            gap = " " * (width - _terminal_width(entry))
+            padded.append(entry + gap if j < self.stubs else gap + entry)
+        return "  ".join(padded).rstrip()
 
 
 def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f\x85\u2028\u2029]+", " ", text)
 
 
-def _columns(text: str) -> int:
-    """The width of `text` in a terminal."""
+def _terminal_width(text: str) -> int:
+    """An accent takes no room, and a wide East Asian character takes two places."""
     visible = (char for char in text if not unicodedata.combining(char))
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in visible)
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import resamplekit as rk
-from resamplekit.report._references import REFERENCES, citations_in, references_in
+from resamplekit.report._methods.references import REFERENCES, citations_in, references_in
 from tests.helpers import ROOT
 
 YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?\b")
@@ -22,7 +22,7 @@ def literals(source):
 
 @pytest.fixture(scope="module")
 def texts():
-    paths = [p for p in (ROOT / "resamplekit").rglob("*.py") if p.name != "_references.py"]
+    paths = [p for p in (ROOT / "resamplekit").rglob("*.py") if p.name != "references.py"]
     return [text for path in paths for text in literals(path.read_text(encoding="utf-8"))]
 
 

@@ -66,7 +66,7 @@ REFERENCES = {
         "estimation of income and poverty characteristics for states and counties. In Proceedings"
         " of the Section on Government Statistics, 154-159. American Statistical Association."
     ),
-    "Hall 1992": ("Hall, P. (1992). The Bootstrap and Edgeworth Expansion. Springer."),
+    "Hall 1992": "Hall, P. (1992). The Bootstrap and Edgeworth Expansion. Springer.",
     "Hanley and MacGibbon 2006": (
         "Hanley, J. A. and MacGibbon, B. (2006). Creating non-parametric bootstrap samples using "
         "Poisson frequencies. Computer Methods and Programs in Biomedicine, 83, 57-62."
@@ -91,7 +91,7 @@ REFERENCES = {
         "Loh, W.-Y. (1987). Calibrating confidence coefficients. Journal of the American "
         "Statistical Association, 82, 155-162."
     ),
-    "Lumley 2010": ("Lumley, T. (2010). Complex Surveys: A Guide to Analysis Using R. Wiley."),
+    "Lumley 2010": "Lumley, T. (2010). Complex Surveys: A Guide to Analysis Using R. Wiley.",
     "MacKinnon and Webb 2018": (
         "MacKinnon, J. G. and Webb, M. D. (2018). The wild bootstrap for few (treated) clusters. "
         "Econometrics Journal, 21, 114-135."
@@ -167,5 +167,8 @@ def citations_in(text: str) -> Iterator[str]:
     for match in _CITATION.finditer(" ".join(text.split())):
         for year in re.findall(_YEAR, match["years"]):
             key = f"{match['authors']} {year}"
-            rest = key.partition(", ")[2]  # A sentence's "However," looks like a first author.
-            yield rest if key not in REFERENCES and rest in REFERENCES else key
+            # A sentence's "However," looks like a first author.
+            without_first = key.partition(", ")[2]
+            if key not in REFERENCES and without_first in REFERENCES:
+                key = without_first
+            yield key

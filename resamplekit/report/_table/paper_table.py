@@ -1,14 +1,16 @@
-"""One table from several analyses."""
+"""The table itself, and the function that makes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from resamplekit.ci import Interval
 from resamplekit.errors import check_count
-from resamplekit.report._cells import cell_texts, in_percent
-from resamplekit.report._footnotes import footnotes, marks
-from resamplekit.report._grid import Entry, entries_of
-from resamplekit.report._p_values import PValue, p_values_of
+from resamplekit.report._table.estimates import entry_texts, in_percent
+from resamplekit.report._table.footnotes import footnotes, marks
+from resamplekit.report._table.grid import Entry, Place, entries_of
+from resamplekit.report._table.p_values import PValue, p_values_of
+from resamplekit.significance import HypothesisTest
 from resamplekit.text import (
     MISSING,
     Table,
@@ -42,10 +44,10 @@ class PaperTable:
         self, digits: int | None = None, *, caption: str | None = None, label: str | None = None
     ) -> str:
         """A LaTeX table, which needs booktabs. `label` is for cross-references."""
-        laid = self._table(digits, caption)
+        laid_out = self._table(digits, caption)
         p_columns = {p.column for p in self._p_values}
-        joined = [j for j, name in enumerate(laid.header) if name in p_columns]
-        return to_latex(laid, label, panels_by_width(laid, joined))
+        joined = [j for j, name in enumerate(laid_out.header) if name in p_columns]
+        return to_latex(laid_out, label, panels_by_width(laid_out, joined))
 
     def to_markdown(self, digits: int | None = None, *, caption: str | None = None) -> str:
         """The table in GitHub's Markdown."""
@@ -56,12 +58,13 @@ class PaperTable:
         return to_document_html(self._table(digits, caption))
 
     def to_frame(self) -> "pd.DataFrame":
-        """The cells as text, indexed by the rows' labels, without the footnotes."""
+        """The entries as text, indexed by the rows' labels, without the footnotes."""
         import pandas as pd
 
-        laid = self._table()
-        labels = [row[0] for row in laid.rows]
-        return pd.DataFrame([row[1:] for row in laid.rows], labels, laid.header[1:])
+        laid_out = self._table()
+        labels = [row[0] for row in laid_out.rows]
+        texts = [row[1:] for row in laid_out.rows]
+        return pd.DataFrame(texts, index=labels, columns=laid_out.header[1:])
 
     def __repr__(self) -> str:
         return lettered(self._table()).shortened(all_notes=True).to_text()
@@ -69,24 +72,40 @@ class PaperTable:
     def _repr_html_(self) -> str:
         return self.to_html()
 
+    def _results(self) -> Iterator[tuple[str, Interval | HypothesisTest]]:
+        """The intervals and tests that it shows, each after the user's label for it or ""."""
+        for entry in self._entries:
+            yield entry.label, entry.interval
+        for p in self._p_values:
+            if p.test is not None:
+                yield p.label, p.test
+
     def _table(self, digits: int | None = None, caption: str | None = None) -> Table:
         digits = self._digits if digits is None else check_count(digits, "digits", 0)
-        texts = cell_texts(self._entries, self._percents, digits)
-        cells = {(e.row, e.column): text for e, text in zip(self._entries, texts, strict=True)}
-        cells |= {(p.row, p.column): p.text for p in self._p_values}
-        rows, columns = list(dict.fromkeys(row for row, _ in cells)), self._columns()
-        body = [[row, *(cells.get((row, column), MISSING) for column in columns)] for row in rows]
+        texts = self._texts(digits)
+        rows = list(dict.fromkeys(row for row, _ in texts))
+        columns = self._columns()
+        body = []
+        for row in rows:
+            body.append([row, *(texts.get((row, column), MISSING) for column in columns)])
         notes = footnotes(self._entries, self._p_values)
-        marked = {note: marks(places, cells, rows, columns) for note, places in notes.items()}
+        marked = {note: marks(places, texts, rows, columns) for note, places in notes.items()}
         return Table(caption or self._caption, ["", *columns], body, list(notes), marks=marked)
+
+    def _texts(self, digits: int | None) -> dict[Place, str]:
+        estimates = entry_texts(self._entries, self._percents, digits)
+        texts = {entry.place: text for entry, text in zip(self._entries, estimates, strict=True)}
+        return texts | {p.place: p.text for p in self._p_values}
 
     def _columns(self) -> list[str]:
         """A column of p-values follows the one that it concerns, or else comes last."""
-        order = {
-            name: 2 * j for j, name in enumerate(dict.fromkeys(e.column for e in self._entries))
-        }
-        order |= {p.column: order.get(p.of, 2 * len(order)) + 1 for p in self._p_values}
-        return sorted(order, key=order.__getitem__)
+        estimates = list(dict.fromkeys(entry.column for entry in self._entries))
+        concerns = {p.column: p.of for p in self._p_values}
+        columns = []
+        for column in estimates:
+            columns.append(column)
+            columns += [p_column for p_column, of in concerns.items() if of == column]
+        return columns + [p_column for p_column, of in concerns.items() if of not in estimates]
 
 
 def table(
@@ -97,7 +116,7 @@ def table(
     percent: bool | str | Iterable[str] = False,
     caption: str | None = None,
 ) -> PaperTable:
-    """One table for a paper from several analyses, with cells such as "0.73 (0.62 to 0.83)".
+    """One table for a paper from several analyses, with entries such as "0.73 (0.62 to 0.83)".
 
     Its footnotes name the methods, the levels and the serious notes.
 
@@ -109,10 +128,10 @@ def table(
         become rows, and their outputs columns. For one output with ``by=["subgroup", "arm"]``,
         the subgroups are rows, and the arms and their contrasts within a subgroup are columns.
     tests : HypothesisTest, list or dict, optional
-        A test's outputs are matched to cells, or else to rows, by name. A dict maps a row's label
+        A test's outputs are matched to entries, or else to rows, by name. A dict maps a row's label
         to a test, a p-value, or a dict of those by column. Adjusted p-values replace raw ones.
     digits : int, optional
-        Decimals. By default each cell gets those that its own estimate and limits need.
+        Decimals. By default each entry gets those that its own estimate and limits need.
     percent : bool, str or list of str
         Whether to show percentages, or in which columns or rows. Ratios among them stay ratios.
     caption : str, optional
@@ -123,7 +142,7 @@ def table(
     table
         It prints, and `methods_text` takes it. ``to_latex()``, ``to_markdown()`` and ``to_html()``
         give text, with the options of `resamplekit.IntervalTable.to_latex`. ``to_frame()`` gives the
-        cells as text, and ``notes`` the footnotes.
+        entries as text, and ``notes`` the footnotes.
 
     Examples
     --------
@@ -134,9 +153,11 @@ def table(
                        mean
     Pilot  4.0 (1.8 to 7.2)
     """
-    digits = None if digits is None else check_count(digits, "digits", 0)
+    if digits is not None:
+        digits = check_count(digits, "digits", 0)
     if not isinstance(caption, str | None):
         raise TypeError(f"caption must be text; got {caption!r}.")
     entries = entries_of(rows)
-    p_values, percents = p_values_of(tests, entries), in_percent(percent, entries)
+    p_values = p_values_of(tests, entries)
+    percents = in_percent(percent, entries)
     return PaperTable(entries, p_values, percents, digits, caption or "Estimates and intervals")

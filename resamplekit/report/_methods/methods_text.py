@@ -4,20 +4,18 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from resamplekit.ci import Interval, IntervalTable
-from resamplekit.models import Validation
-from resamplekit.report._grid import label_text
-from resamplekit.report._paragraph import Result, paragraph
-from resamplekit.report._references import references_in
-from resamplekit.report._sentences import of_intervals, of_test, subject_of
-from resamplekit.report._table import PaperTable
+from resamplekit.report._methods.paragraph import DESCRIBED, paragraph
+from resamplekit.report._methods.references import references_in
+from resamplekit.report._table.paper_table import PaperTable
 from resamplekit.significance import HypothesisTest
+from resamplekit.text import label_text
 
 
 def methods_text(interval: Any, *others: Any) -> str:
     """Say how results were made, in sentences that can go into a methods section.
 
     They give the method with its citation, the level, R, the design, any dropped replicates, the
-    convention, the seed and the version. Read each result's ``notes`` as well: doubts are not in it.
+    convention, the seed and the version. They leave out each result's ``notes``, so read those too.
 
     Parameters
     ----------
@@ -39,37 +37,39 @@ def methods_text(interval: Any, *others: Any) -> str:
     Tibshirani 1993), from 9,999 replicates of the ordinary bootstrap of 5 rows. We used resamplekit
     ..., with seed 1 and its standard convention for quantiles and ties.
     """
-    if not others and isinstance(interval, HypothesisTest):
-        return of_test(interval)
-    if not others and isinstance(interval, Interval | IntervalTable):
-        intervals = [interval] if isinstance(interval, Interval) else list(interval)
-        return " ".join(of_intervals(intervals, subject_of(intervals)))
-    if not (results := list(dict.fromkeys(_results([interval, *others], "")))):
+    results = list(dict.fromkeys(_labelled_results([interval, *others], "")))
+    if not results:
         raise ValueError("There is nothing to describe. Pass at least one result.")
     text = paragraph(results)
+    if not others and isinstance(interval, Interval | IntervalTable | HypothesisTest):
+        return text
     references = references_in(text)
-    return "\n\n".join([text, "References", "\n".join(references)]) if references else text
+    if not references:
+        return text
+    return "\n\n".join([text, "References", "\n".join(references)])
 
 
-def _results(given: Any, label: str) -> Iterator[tuple[str, Result]]:
-    """Each with the user's label for it, or ""."""
-    if isinstance(given, Interval | HypothesisTest | Validation):
+def _labelled_results(given: Any, label: str) -> Iterator[tuple[str, Any]]:
+    """Each result, after the user's label for it or ""."""
+    if isinstance(given, DESCRIBED):
         yield label, given
     elif isinstance(given, PaperTable):
-        yield from ((_within(label, e.source), e.interval) for e in given._entries)
-        yield from ((_within(label, p.source), p.test) for p in given._p_values if p.test)
+        for own_label, result in given._results():
+            yield _nested(label, own_label), result
     elif isinstance(given, Mapping):
         for key, each in given.items():
-            yield from _results(each, _within(label, label_text(key)))
+            yield from _labelled_results(each, _nested(label, label_text(key)))
     elif isinstance(given, list | tuple | IntervalTable):
         for each in given:
-            yield from _results(each, label)
+            yield from _labelled_results(each, label)
     else:
         raise TypeError(
-            f"Pass an interval, such as rk.ci.bca(result), a table, a test or a validation; "
+            "Pass an interval, such as rk.ci.bca(result), a table, a test or a validation; "
             f"got {type(given).__name__}."
         )
 
 
-def _within(outer: str, inner: str) -> str:
-    return f"{outer} ({inner})" if outer and inner else outer or inner
+def _nested(outer: str, inner: str) -> str:
+    if not outer:
+        return inner
+    return f"{outer} ({inner})" if inner else outer
