@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
-_MOST_SHOWN, _NAMED = 200, 3
+_MOST_SHOWN = 200
+_MOST_NUMBERED = 3
 
 
 def jack_after_boot(result: BootResult, *, ax: Any = None) -> "Figure":
@@ -57,41 +58,58 @@ def jack_after_boot(result: BootResult, *, ax: Any = None) -> "Figure":
             f"This plot shows one output. Pick one, as in result[{result.names[0]!r}]."
         )
     unit_of_row, strata = jackknife_units(plan)
-    values = np.nan_to_num(Influence(influence(result).reshape(-1, 1), strata).divided()[:, 0])
-    values /= (norm(values) or 1) / np.sqrt(len(values))
-    shown, t = _chosen(values), result.t.ravel()
-    absent = _absent(plan, np.unique(unit_of_row, return_index=True)[1][shown], result.R)
-    quantiles = np.array([_centred_quantiles(t[mask]) for mask in absent.T])
+    influences = _standardized_influence(result, strata)
+    units = _units_to_show(influences)
+    _, first_rows = np.unique(unit_of_row, return_index=True)
+    absent = _absent(plan, first_rows[units], result.R)
+    t = result.t.ravel()
+    quantiles = np.array([_centred_quantiles(t[lacks_unit]) for lacks_unit in absent.T])
+
     (axes,) = _style.panels(ax, 1, (6.0, 4.2))
-    order = np.argsort(values[shown])
-    axes.plot(
-        values[shown][order], quantiles[order], marker="o", markersize=2.5, lw=0.7, **_style.look(0)
-    )
-    margin: Any = {"xycoords": ("axes fraction", "data"), "va": "center", "fontsize": "small"}
-    for unit, top in zip(shown[:_NAMED], quantiles[:, -1], strict=False):
-        above: Any = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}
-        axes.annotate(str(unit), (values[unit], top), fontsize="small", **above)
+    _draw_units(axes, units, influences[units], quantiles)
     for p, overall in zip(_QUANTILES, _centred_quantiles(t), strict=True):
         axes.axhline(overall, color=_style.GREY, linewidth=0.7, linestyle="--")
-        axes.annotate(f"{p:.0%}", (1.01, overall), color=_style.GREY, **margin)
-    unit = "row" if plan.design.clusters is None else "cluster"
-    y = f"{result.names[0]}\n(centred quantiles without the {unit})"
-    _style.label_axes(axes, f"Standardized influence of the {unit}", y)
+        _style.in_margin(axes, f"{p:.0%}", overall, color=_style.GREY)
+    noun = "row" if plan.design.clusters is None else "cluster"
+    ylabel = f"{result.names[0]}\n(centred quantiles without the {noun})"
+    _style.label_axes(axes, f"Standardized influence of the {noun}", ylabel)
     return _style.figure_of(axes)
 
 
-def _chosen(values: Array) -> Array:
-    """The units to show, most influential first."""
-    order, half = np.argsort(-np.abs(values), kind="stable"), _MOST_SHOWN // 2
+def _standardized_influence(result: BootResult, strata: Any) -> Array:
+    """Of each unit, with a mean square of 1 unless all are 0."""
+    column = influence(result).reshape(-1, 1)
+    values = np.nan_to_num(Influence(column, strata).divided()[:, 0])
+    length = norm(values)
+    return values / (length / np.sqrt(len(values))) if length else values
+
+
+def _units_to_show(influences: Array) -> Array:
+    """The most influential come first."""
+    order = np.argsort(-np.abs(influences), kind="stable")
     if len(order) <= _MOST_SHOWN:
         return order
-    return np.concatenate([order[:half], order[np.linspace(half, len(order) - 1, half, dtype=int)]])
+    half = _MOST_SHOWN // 2
+    spread_over_rest = np.linspace(half, len(order) - 1, half, dtype=int)
+    return np.concatenate([order[:half], order[spread_over_rest]])
 
 
 def _absent(plan: Plan, rows: Array, R: int) -> Array:
+    """For each replicate, whether its resample lacks each of these rows."""
     return np.concatenate([plan.weights(span)[:, rows] == 0 for span in batches(plan, R)])
 
 
 def _centred_quantiles(t: Array) -> Array:
     t = t[np.isfinite(t)]
-    return np.quantile(t - t.mean(), _QUANTILES) if len(t) else np.full(len(_QUANTILES), np.nan)
+    if not len(t):
+        return np.full(len(_QUANTILES), np.nan)
+    return np.quantile(t - t.mean(), _QUANTILES)
+
+
+def _draw_units(axes: Any, units: Array, influences: Array, quantiles: Array) -> None:
+    order = np.argsort(influences)
+    look = {"marker": "o", "markersize": 2.5, "lw": 0.7, **_style.look(0)}
+    axes.plot(influences[order], quantiles[order], **look)
+    above = {"xytext": (0, 5), "textcoords": "offset points", "ha": "center"}
+    for j, unit in enumerate(units[:_MOST_NUMBERED]):
+        axes.annotate(str(unit), (influences[j], quantiles[j, -1]), fontsize="small", **above)

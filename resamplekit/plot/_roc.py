@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from resamplekit.ci import label, one_interval
 from resamplekit.errors import check_choice, check_count, one_warning
 from resamplekit.plot import _style
-from resamplekit.roc import RocResult, resampled_curves
+from resamplekit.roc import RocBand, RocResult, resampled_curves
 from resamplekit.text import percent
 
 if TYPE_CHECKING:
@@ -53,30 +53,42 @@ def roc(
         raise TypeError("Pass the result of rk.roc.boot_roc, or a dict of such results by name.")
     curves = check_count(curves, "curves", 0)
     with one_warning():
-        areas = [one_interval(m.auc, method, level) for m in markers.values()]
-        bands = [
-            band and m.band(level, simultaneous=band == "simultaneous") for m in markers.values()
-        ]
+        areas = [one_interval(marker.auc, method, level) for marker in markers.values()]
+        bands = [_band_of(marker, band, level) for marker in markers.values()]
+
     (axes,) = _style.panels(ax, 1, (4.8, 4.8))
     axes.plot([0, 1], [0, 1], color=_style.GREY, linewidth=0.7, linestyle=":")
     lines = []
-    for j, (marker, limits) in enumerate(zip(markers.values(), bands, strict=True)):
-        look = _style.look(j)
-        for fpr, tpr in resampled_curves(marker, curves):
-            axes.plot(fpr, tpr, color=_style.PALE, linewidth=0.5, alpha=0.5, zorder=0.5)
-        if limits:
-            axes.fill_between(
-                limits.fpr, limits.low, limits.high, color=look["color"], alpha=0.15, lw=0
-            )
-        lines += axes.plot(marker.curve.fpr, marker.curve.tpr, linewidth=1.8, **look)
-    names = [f"{name}: " if name != "" else "" for name in markers]
-    title = f"{label(areas[0])} intervals" + (f"; {percent(level)} {band} bands" if band else "")
-    texts = [f"{name}AUC {area}" for name, area in zip(names, areas, strict=True)]
+    texts = []
+    for j, (name, marker) in enumerate(markers.items()):
+        lines.append(_draw_marker(axes, marker, bands[j], curves, _style.look(j)))
+        texts.append(f"AUC {areas[j]}" if name == "" else f"{name}: AUC {areas[j]}")
+    title = f"{label(areas[0])} intervals"
+    if band is not None:
+        title += f"; {percent(level)} {band} bands"
     _style.legend(
         axes, lines, texts, loc="lower right", title=title, title_fontsize="small", alignment="left"
     )
     _style.label_axes(
         axes, "1 − specificity (false positive rate)", "Sensitivity (true positive rate)"
     )
-    axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
+    axes.set(xlim=_style.UNIT_RANGE, ylim=_style.UNIT_RANGE, aspect="equal")
     return _style.figure_of(axes)
+
+
+def _band_of(marker: RocResult, kind: str | None, level: float) -> RocBand | None:
+    if kind is None:
+        return None
+    return marker.band(level, simultaneous=kind == "simultaneous")
+
+
+def _draw_marker(
+    axes: Any, marker: RocResult, band: RocBand | None, curves: int, look: dict[str, Any]
+) -> Any:
+    """Returns the line of its curve, for the legend."""
+    for fpr, tpr in resampled_curves(marker, curves):
+        axes.plot(fpr, tpr, color=_style.PALE, linewidth=0.5, alpha=0.5, zorder=0.5)
+    if band is not None:
+        axes.fill_between(band.fpr, band.low, band.high, color=look["color"], alpha=0.15, lw=0)
+    (line,) = axes.plot(marker.curve.fpr, marker.curve.tpr, linewidth=1.8, **look)
+    return line

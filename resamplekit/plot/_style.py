@@ -1,5 +1,6 @@
 """One look for every figure, set on its own axes so that no global state changes."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
 _MARKERS = "osD^vP*X"
-GREY, PALE = "#666666", "#BBBBBB"
+GREY = "#666666"
+PALE = "#BBBBBB"
+UNIT_RANGE = (-0.01, 1.01)  # So that a line along an edge shows in full.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # Users' text stays text.
 
 
@@ -35,17 +38,7 @@ def panels(
 ) -> list["Axes"]:
     """The user's axes, or those of a new figure. `size` is that of one panel, in inches, on average."""
     if ax is None:
-        from matplotlib import pyplot
-
-        rows = -(-count // columns)
-        figure = pyplot.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
-        spacing = {"wspace": 0.06, "hspace": 0.06} if heights else None
-        ax = figure.subplots(
-            rows, columns, squeeze=False, height_ratios=heights, gridspec_kw=spacing
-        ).ravel()
-        for spare in ax[count:]:
-            spare.remove()
-        ax = ax[:count]
+        ax = _new_axes(count, size, columns, heights)
     axes = list(np.ravel(ax))
     if len(axes) != count:
         raise ValueError(
@@ -54,6 +47,33 @@ def panels(
     for each in axes:
         each.spines[["top", "right"]].set_visible(False)
     return axes
+
+
+def _new_axes(
+    count: int, size: tuple[float, float], columns: int, heights: Sequence[float] | None
+) -> Array:
+    from matplotlib import pyplot
+
+    rows = math.ceil(count / columns)
+    width, height = size
+    figure = pyplot.figure(figsize=(width * columns, height * rows), layout="constrained")
+    spacing = {"wspace": 0.06, "hspace": 0.06} if heights else None
+    grid = figure.subplots(rows, columns, squeeze=False, height_ratios=heights, gridspec_kw=spacing)
+    axes = grid.ravel()
+    for spare in axes[count:]:
+        spare.remove()
+    return axes[:count]
+
+
+def is_single(ax: Any) -> bool:
+    """Whether the user gave just one axes, which must then hold everything."""
+    return ax is not None and np.size(ax) == 1
+
+
+def in_margin(ax: "Axes", text: str, y: float, gap: float = 0.01, **options: Any) -> None:
+    """Write to the right of the axes, level with `y`. `gap` is a share of their width."""
+    options.setdefault("fontsize", "small")
+    ax.annotate(text, (1 + gap, y), xycoords=("axes fraction", "data"), va="center", **options)
 
 
 def label_axes(ax: "Axes", x: str, y: str) -> None:

@@ -1,0 +1,1 @@
+"""Curves with confidence bands."""

@@ -1,0 +1,114 @@
+"""A vector statistic as a curve with a band."""
+
+from typing import TYPE_CHECKING, Any
+
+from resamplekit import ci
+from resamplekit.ci import Interval, IntervalTable, heading, pointwise_band
+from resamplekit.errors import one_warning
+from resamplekit.plot import _style
+from resamplekit.plot._band import drawing
+from resamplekit.plot._band.curves import UNPLACED, Curve, Frame, curves_of, roc_curve
+from resamplekit.plot._band.drawing import Band
+from resamplekit.result import BootResult, run_of
+from resamplekit.roc import RocBand
+from resamplekit.text import percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def band(
+    result: BootResult | Interval | RocBand,
+    level: float | None = None,
+    *,
+    x: Any = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    ax: Any = None,
+) -> "Figure":
+    """The outputs as a curve, with their confidence band.
+
+    `metrics.calibration_curve`, `metrics.precision_at` and `stats.survival` bring their own places and
+    labels. Each group or model gets a curve, and contrasts get a panel of their own.
+
+    Parameters
+    ----------
+    result : BootResult, Interval or RocBand
+        A result gets its simultaneous band, which holds for all its curves together, and a lone curve
+        also its pointwise percentile band. The others are drawn as they are.
+    level : float, optional
+        For a result; 0.95 by default.
+    x : array_like, optional
+        Where each output of any other statistic lies; with groups, one group's places. By default
+        they are evenly spaced, and labelled by name.
+    xlabel, ylabel : str, optional
+        `ylabel` is for the first panel.
+    ax : matplotlib.axes.Axes, or one for each panel, optional
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import resamplekit as rk
+    >>> q = np.linspace(0.1, 0.9, 9)
+    >>> result = rk.boot(rk.stats.quantile, np.arange(99.0), rng=1, kwargs={"q": q})
+    >>> len(rk.plot.band(result, x=q).axes[0].collections)
+    2
+    """
+    with one_warning():
+        main = _main_band(result, level)
+        limits = main.limits
+        curves = [roc_curve(limits, x)] if isinstance(limits, RocBand) else curves_of(limits, x)
+        bands = [main]
+        if isinstance(result, BootResult) and len(curves) == 1:
+            widened = x is None and curves[0].frame.shares
+            bands.append(_pointwise_band(result, limits.level, widened))
+
+    panels = _panels(curves, merged=_style.is_single(ax))
+    size = (4.8, 4.8) if all(frame.square for frame in panels) else (6.0, 4.0)
+    all_axes = _style.panels(ax, len(panels), size, columns=min(len(panels), 2))
+    for axes, (frame, own) in zip(all_axes, panels.items(), strict=True):
+        if len(curves) == 1:
+            drawing.draw_lone_curve(axes, curves[0], bands)
+        else:
+            drawing.draw_curves(axes, own, main)
+        drawing.draw_frame(axes, frame)
+        y_text = ylabel if ylabel is not None and axes is all_axes[0] else frame.y
+        _style.label_axes(axes, frame.x if xlabel is None else xlabel, y_text)
+        if frame is UNPLACED:
+            drawing.name_ticks(axes, limits.names)
+    return _style.figure_of(all_axes[0])
+
+
+def _main_band(result: Any, level: float | None) -> Band:
+    if isinstance(result, BootResult):
+        interval = ci.band(result, 0.95 if level is None else level)
+        return Band(f"{percent(interval.level)} simultaneous", interval)
+    if isinstance(result, IntervalTable) and len(result) == 1:
+        (result,) = result
+    if not isinstance(result, Interval | RocBand) or level not in (None, result.level):
+        raise TypeError("Pass a BootResult with a level, or an interval or ROC band without one.")
+    if isinstance(result, RocBand):
+        kind = "simultaneous" if result.simultaneous else "pointwise"
+        return Band(f"{percent(result.level)} {kind}", result)
+    if result._context.naming.simultaneous:
+        return Band(heading(result), result)
+    return Band(f"{heading(result)} (pointwise)", result)
+
+
+def _pointwise_band(result: BootResult, level: float, widened: bool) -> Band:
+    """A built-in curve of proportions is widened near 0 and 1, as its simultaneous band is."""
+    interval = pointwise_band(run_of(result), level) if widened else ci.percentile(result, level)
+    return Band(f"{percent(level)} pointwise", interval)
+
+
+def _panels(curves: list[Curve], merged: bool) -> dict[Frame, list[Curve]]:
+    panels: dict[Frame, list[Curve]] = {}
+    for curve in curves:
+        panels.setdefault(curve.frame, []).append(curve)
+    if merged and len(panels) > 1:
+        return {Frame(curves[0].frame.x): curves}
+    return panels

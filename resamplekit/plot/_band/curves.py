@@ -1,0 +1,143 @@
+"""Which outputs form a curve, and how its kind is drawn."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.ci import Interval
+from resamplekit.data import as_vector
+from resamplekit.roc import RocBand
+from resamplekit.statistic import contrast_of
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What the curves of one panel share."""
+
+    x: str  # The labels of the axes.
+    y: str = "Estimate"
+    steps: bool = False
+    shares: bool = False  # Whether y runs from 0 to 1.
+    square: bool = False  # Whether x does.
+    diagonal: bool = False
+    null: float | None = None  # Where to draw a level line.
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    label: str
+    outputs: Array  # In the order of x.
+    x: Array
+    frame: Frame
+
+    @classmethod
+    def of(cls, label: str, outputs: Any, x: Any, frame: Frame) -> "Curve":
+        order = np.argsort(x, kind="stable")
+        return cls(label, np.asarray(outputs, np.intp)[order], np.asarray(x)[order], frame)
+
+
+_ROC = Frame("False positive rate", "True positive rate")
+UNPLACED = Frame("Output")  # For outputs that have no x, and are evenly spaced.
+_FRAMES = {
+    "calibration": Frame(
+        "Predicted probability", "Observed proportion", shares=True, square=True, diagonal=True
+    ),
+    "precision": Frame("Recall", "Precision", shares=True, square=True),
+    "survival": Frame("Time", "Survival probability", steps=True, shares=True),
+}
+
+
+def roc_curve(band: RocBand, x: Any) -> Curve:
+    places = as_vector(band.fpr if x is None else x, "x")
+    count = np.size(band.estimate)
+    if len(places) != count:
+        raise _wrong_length(places, count)
+    return Curve.of("", range(count), places, _ROC)
+
+
+def curves_of(interval: Interval, x: Any) -> list[Curve]:
+    """At the places that the statistic states, or at `x`, for each curve or for all the outputs."""
+    stated = _stated_curves(interval)
+    if x is None:
+        if not stated:
+            return [_one_curve(interval, UNPLACED)]
+        return [_without_empty_bins(curve, interval) for curve in stated]
+    places = as_vector(x, "x")
+    name = getattr(x, "name", None)  # A Series lends its name to the axis.
+    plain = Frame(str(name or "x"))
+    for curves in (stated, _group_curves(interval, plain), [_one_curve(interval, plain)]):
+        if curves and all(len(curve.outputs) == len(places) for curve in curves):
+            return [_moved(curve, places, name) for curve in curves]
+    raise _wrong_length(places, len(interval.names))
+
+
+def _wrong_length(places: Array, count: int) -> ValueError:
+    return ValueError(f"x has {len(places)} values, but there are {count} outputs.")
+
+
+def _one_curve(interval: Interval, frame: Frame) -> Curve:
+    outputs = range(len(interval.names))
+    return Curve.of("", outputs, outputs, frame)
+
+
+def _group_curves(interval: Interval, frame: Frame) -> list[Curve]:
+    """One for each group, if there are several."""
+    outputs_of = defaultdict(list)
+    for j, (group, _) in enumerate(interval._context.grouped_names):
+        outputs_of[group].append(j)
+    if len(outputs_of) < 2:
+        return []
+    return [Curve.of(group, outputs, outputs, frame) for group, outputs in outputs_of.items()]
+
+
+def _stated_curves(interval: Interval) -> list[Curve]:
+    """Those of built-in statistics, or none unless every output lies on one."""
+    places_of: dict[tuple[str, Frame], dict[int, float]] = defaultdict(dict)
+    for j, facts in enumerate(interval._context.facts):
+        point = facts._point
+        if point is None:
+            return []
+        label = _curve_label(interval, j, point.name)
+        frame = _frame(point.curve, point.contrast)
+        places_of[label, frame][j] = point.x
+    return [
+        Curve.of(label, list(places), list(places.values()), frame)
+        for (label, frame), places in places_of.items()
+    ]
+
+
+def _curve_label(interval: Interval, output: int, point_name: str) -> str:
+    """The output's group and statistic, without its place on the curve."""
+    group = ""
+    measure = interval.names[output]
+    if interval._context.grouped_names:
+        group, measure = interval._context.grouped_names[output]
+    statistic = "" if measure == point_name else measure.removesuffix(f"[{point_name}]")
+    return ", ".join(part for part in (group, statistic) if part)
+
+
+def _frame(curve: str, contrast: str) -> Frame:
+    frame = _FRAMES[curve]
+    if not contrast:
+        return frame
+    preposition = "of" if "ratio" in contrast else "in"
+    y = f"{contrast.capitalize()} {preposition} {frame.y.lower()}"
+    return replace(frame, y=y, shares=False, diagonal=False, null=contrast_of(contrast).null)
+
+
+def _moved(curve: Curve, places: Array, name: Any) -> Curve:
+    """At the user's places, which may be on another scale than the stated ones."""
+    frame = replace(curve.frame, x=str(name or curve.frame.x))
+    in_unit_range = places.dtype.kind in "iuf" and ((places >= 0) & (places <= 1)).all()
+    if not in_unit_range:
+        frame = replace(frame, square=False, diagonal=False)
+    return Curve.of(curve.label, np.sort(curve.outputs), places, frame)
+
+
+def _without_empty_bins(curve: Curve, interval: Interval) -> Curve:
+    """They would break the line."""
+    kept = ~np.isnan(np.ravel(interval.estimate)[curve.outputs])
+    return replace(curve, outputs=curve.outputs[kept], x=curve.x[kept])

@@ -1,0 +1,95 @@
+"""Drawing curves and their bands in one panel."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from resamplekit.plot import _style
+from resamplekit.plot._band.curves import Curve, Frame
+
+_MOST_MARKERS = 12
+_MOST_TICKS = 12
+_MOST_LEVEL_CHARACTERS = 50  # In all the ticks' labels. More are slanted.
+
+
+class Band(NamedTuple):
+    legend: str
+    limits: Any  # An Interval or a RocBand.
+
+
+def draw_lone_curve(ax: Any, curve: Curve, bands: Sequence[Band]) -> None:
+    """With its main band, and any narrower one in a darker shade."""
+    colour = _style.look(0)["color"]
+    handles = [_draw_line(ax, curve, bands[0], {"color": "black", "marker": "o"})]
+    labels = [_style.wrapped(curve.label) or "estimate"]
+    for band, alpha in zip(bands, (0.2, 0.35), strict=False):
+        handles.append(_draw_band(ax, curve, band, (colour, alpha)))
+        labels.append(band.legend)
+    _style.legend_above(ax, handles, labels)
+
+
+def draw_curves(ax: Any, curves: Sequence[Curve], band: Band) -> None:
+    handles = []
+    for j, curve in enumerate(curves):
+        look = _style.look(j, marker=True)
+        line = _draw_line(ax, curve, band, look)
+        area = _draw_band(ax, curve, band, (look["color"], 0.17))
+        handles.append((area, line))
+    labels = [_style.wrapped(curve.label) for curve in curves]
+    noun = "bands" if len(curves) > 1 else "band"
+    _style.legend_above(ax, handles, labels, title=f"{band.legend} {noun}", title_fontsize="small")
+
+
+def _draw_line(ax: Any, curve: Curve, band: Band, look: dict[str, Any]) -> Any:
+    if len(curve.x) > _MOST_MARKERS:
+        look = look | {"marker": ""}
+    drawstyle = "steps-post" if curve.frame.steps else "default"
+    estimate = np.ravel(band.limits.estimate)[curve.outputs]
+    (line,) = ax.plot(curve.x, estimate, linewidth=1.4, markersize=3.5, drawstyle=drawstyle, **look)
+    return line
+
+
+def _draw_band(ax: Any, curve: Curve, band: Band, colour: tuple[str, float]) -> Any:
+    """An infinite limit runs past all the finite ones."""
+    limits = np.reshape([band.limits.low, band.limits.high], (2, -1))[:, curve.outputs]
+    if curve.frame.shares:
+        edges = (0.0, 1.0)
+    else:
+        estimate = np.ravel(band.limits.estimate)[curve.outputs]
+        finite = _style.finite(np.append(limits, estimate))
+        margin = np.ptp(finite) / 2
+        edges = (finite.min() - margin, finite.max() + margin)
+        if np.isinf(limits).any():
+            ax.set_ylim(edges)
+    low, high = limits.clip(*edges)
+    if len(curve.x) == 1:
+        return ax.vlines(curve.x, low, high, colors=[colour], linewidth=12)
+    step = "post" if curve.frame.steps else None
+    return ax.fill_between(curve.x, low, high, step=step, facecolor=colour, linewidth=0)
+
+
+def draw_frame(ax: Any, frame: Frame) -> None:
+    """The reference lines and the ranges that go with a kind of curve."""
+    guide = {"color": _style.GREY, "linewidth": 0.8, "linestyle": ":", "zorder": 1.5}
+    if frame.diagonal:
+        ax.plot([0, 1], [0, 1], **guide)
+    if frame.null is not None:
+        ax.axhline(frame.null, **guide)
+    if frame.shares:
+        ax.set_ylim(_style.UNIT_RANGE)
+    if frame.square:
+        ax.set(xlim=_style.UNIT_RANGE, box_aspect=1)
+    if frame.steps:
+        ax.set_xlim(left=0)
+
+
+def name_ticks(ax: Any, names: Sequence[str]) -> None:
+    stride = math.ceil(len(names) / _MOST_TICKS)
+    ticks = range(0, len(names), stride)
+    labels = [_style.wrapped(names[j]) for j in ticks]
+    options = dict(_style.LITERAL)
+    if sum(map(len, labels)) > _MOST_LEVEL_CHARACTERS:
+        options.update(rotation=40, ha="right", rotation_mode="anchor")
+    ax.set_xticks(ticks, labels, **options)
