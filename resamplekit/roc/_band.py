@@ -14,9 +14,11 @@ from resamplekit.text import Printable, Table, percent
 if TYPE_CHECKING:
     import pandas as pd
 
-_POINTWISE = Note("Each FPR has its own interval, so the whole curve is held far less often.")
+_POINTWISE = Note(
+    "Each FPR has its own interval, so the band covers the whole curve far less often than its level."
+)
 _WIDENED = Note(
-    "Resampling cannot see past the most extreme scores, so the band was widened to binomial "
+    "No resample holds a score beyond the observed extremes, so the band was widened to binomial "
     "limits wherever those are wider, which is mostly near the ends."
 )
 
@@ -59,11 +61,12 @@ class RocBand(Printable):
         """
         import pandas as pd
 
-        return pd.DataFrame({key: vars(self)[key] for key in ("fpr", "estimate", "low", "high")})
+        columns = {"fpr": self.fpr, "estimate": self.estimate, "low": self.low, "high": self.high}
+        return pd.DataFrame(columns)
 
     def _table(self) -> Table:
-        columns = zip(self.fpr, self.estimate, self.low, self.high, strict=True)
-        rows = [[f"{value:.3f}" for value in row] for row in columns]
+        points = zip(self.fpr, self.estimate, self.low, self.high, strict=True)
+        rows = [[f"{value:.3f}" for value in point] for point in points]
         kind = "simultaneous" if self.simultaneous else "pointwise"
         title = f"{percent(self.level)} {kind} band for the ROC curve"
         return Table(title, ["FPR", "TPR", "low", "high"], rows, self.notes, stubs=0)
@@ -74,16 +77,26 @@ def make_band(
     fpr: Array,
     request: Request,
     simultaneous: bool,
-    sizes: tuple[float, float],
+    positives: float,
+    negatives: float,
 ) -> RocBand:
-    """`sizes` are the effective numbers of positives and negatives."""
+    """`heights` is the TPR at each `fpr`. The numbers of positives and negatives are effective ones."""
     interval, tail, notes = curve_limits(run_of(heights), request, simultaneous)
-    low, high = _widened(fpr, interval.estimate, interval.low, interval.high, tail, *sizes)
-    notes += [_WIDENED] if simultaneous else [_WIDENED, _POINTWISE]
+    tpr = interval.estimate
+    low, high = _widened(fpr, tpr, interval.low, interval.high, tail, positives, negatives)
+    notes.append(_WIDENED)
+    if not simultaneous:
+        notes.append(_POINTWISE)
     warn(notes)
-    fpr, low, high = (frozen(np.array(each), fpr.shape) for each in (fpr, low, high))
-    texts = tuple(note.text for note in notes)
-    return RocBand(fpr, interval.estimate, low, high, request.level, simultaneous, texts)
+    return RocBand(
+        fpr=frozen(np.array(fpr), fpr.shape),
+        estimate=tpr,
+        low=frozen(low, fpr.shape),
+        high=frozen(high, fpr.shape),
+        level=request.level,
+        simultaneous=simultaneous,
+        notes=tuple(note.text for note in notes),
+    )
 
 
 def _widened(

@@ -10,7 +10,7 @@ from resamplekit.data import misaligned
 from resamplekit.errors import Note, warn
 from resamplekit.metrics import as_binary, rank
 from resamplekit.result import frozen
-from resamplekit.roc._statistics import Points, merged
+from resamplekit.roc._statistics import Points, about_rounding, distinct_scores
 from resamplekit.statistic import estimate_of
 from resamplekit.text import Printable, Table
 
@@ -24,7 +24,7 @@ class RocCurve(Printable):
     fpr, tpr : ndarray
         The rates when rows with ``score >= threshold`` are called positive.
     thresholds : ndarray
-        Descending, from infinity. For an ordered categorical, the places of its levels, from 0.
+        Descending, from infinity. For an ordered categorical, the positions of its levels, from 0.
     notes : tuple of str
 
     Examples
@@ -43,7 +43,8 @@ class RocCurve(Printable):
         return iter((self.fpr, self.tpr, self.thresholds))
 
     def _table(self) -> Table:
-        rows = [[f"{c:.6g}", f"{x:.4f}", f"{y:.4f}"] for x, y, c in zip(*self, strict=True)]
+        points = zip(self.thresholds, self.fpr, self.tpr, strict=True)
+        rows = [[f"{threshold:.6g}", f"{fpr:.4f}", f"{tpr:.4f}"] for threshold, fpr, tpr in points]
         title = f"ROC curve of {len(rows):,} points"
         return Table(title, ["threshold", "FPR", "TPR"], rows, self.notes, stubs=0)
 
@@ -81,15 +82,20 @@ def curve(y: Any, score: Any, *, pos_label: Any = None, sample_weight: Any = Non
 def make_curve(positive: Array, score: Array, sample_weight: Any, notes: list[Note]) -> RocCurve:
     ranking = rank(positive, score)
     fpr, tpr = estimate_of(Points(ranking, sample_weight))
-    distinct = score[ranking.order[ranking.is_new]]
-    warn(notes := [*notes, *merged(distinct)])
+    distinct = distinct_scores(score, ranking)
+    notes = [*notes, *about_rounding(distinct)]
+    warn(notes)
     thresholds = np.concatenate([[np.inf], distinct.astype(np.float64, copy=False)])
     fpr, tpr, thresholds = (frozen(each, thresholds.shape) for each in (fpr, tpr, thresholds))
     return RocCurve(fpr, tpr, thresholds, tuple(note.text for note in notes))
 
 
 def two_classes(y: Any, score: Any, pos_label: Any) -> tuple[Array, Array]:
+    """Whether each row is positive, and its score."""
     positive, values = as_binary(y, score, pos_label)
     if positive.all() or not positive.any():
-        raise ValueError("y holds one class only. A ROC curve needs positives and negatives.")
+        raise ValueError(
+            f"y holds one class only ({positive.sum():,} positives and {(~positive).sum():,} "
+            "negatives). A ROC curve needs both."
+        )
     return positive, values

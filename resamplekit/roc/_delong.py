@@ -30,9 +30,6 @@ _NO_VARIANCE = Note(
     "use an exact method, or more data.",
     serious=True,
 )
-_OUT_OF_RANGE = Note(
-    "A limit is a value that an AUC cannot take. It was not clipped; BCa stays in range."
-)
 
 
 def delong(
@@ -46,7 +43,7 @@ def delong(
 ) -> Interval:
     """DeLong's normal interval for an AUC, or for the difference of two on the same rows.
 
-    The variance is ``var(V1) / m + var(V0) / n``, where V1 and V0 are the shares of the other
+    The variance is ``var(V1) / m + var(V0) / n``, where V1 and V0 are the proportions of the other
     class that each of m positives and n negatives is ranked correctly against.
 
     Parameters
@@ -74,29 +71,54 @@ def delong(
     '0.53 (95% CI 0.33 to 0.72)'
     """
     request = Request(level, alternative)
-    positive, shares = _shares(y, score, pos_label)
+    positive, placements = _placements(y, score, pos_label)
     if other is not None:
-        shares -= _shares(y, other, pos_label)[1]
-    groups = shares[positive], shares[~positive]
-    if min(map(len, groups)) < 2:
-        raise ValueError("DeLong's variance needs at least two rows of each class.")
-    estimate, se = float(groups[0].mean()), math.sqrt(sum(g.var(ddof=1) / len(g) for g in groups))
-    low, high = (
-        edge if p is None else estimate + ppf(p) * se
-        for p, edge in zip(request.points, (-math.inf, math.inf), strict=True)
-    )
-    least = 0 if other is None else -1
-    outside = any(math.isfinite(limit) and not least <= limit <= 1 for limit in (low, high))
-    notes = (_NO_VARIANCE,) if se < 1e-15 else (_OUT_OF_RANGE,) if outside else ()
+        _, other_placements = _placements(y, other, pos_label)
+        placements -= other_placements
+    estimate, se = _estimate_and_se(placements[positive], placements[~positive])
+    p_low, p_high = request.points
+    low = -math.inf if p_low is None else estimate + ppf(p_low) * se
+    high = math.inf if p_high is None else estimate + ppf(p_high) * se
+
+    notes = _about_limits(low, high, se, is_difference=other is not None)
+    row = Row(estimate, low, high, low_error=0.0, high_error=0.0, notes=notes)
     general = (*request.notes, *misaligned({"y": y, "score": score, "other": other}))
     context = Context(_NAMING, alternative, general=general)
-    names = ("roc_auc" if other is None else "roc_auc difference",)
-    row = Row(estimate, low, high, 0.0, 0.0, notes=notes)
-    return warned(make_interval("delong", level, names, (), [row], context))
+    name = "roc_auc" if other is None else "roc_auc difference"
+    return warned(make_interval("delong", level, (name,), (), [row], context))
 
 
-def _shares(y: Any, score: Any, pos_label: Any) -> tuple[Array, Array]:
+def _placements(y: Any, score: Any, pos_label: Any) -> tuple[Array, Array]:
+    """Whether each row is positive, and its V1 or V0."""
     positive, values = two_classes(y, score, pos_label)
-    ranking, placed = rank(positive, values), np.empty(len(values))
-    placed[ranking.order] = Auc(ranking, None).placements(np.ones((1, len(values)), np.uint8))[0]
-    return positive, placed / np.where(positive, (~positive).sum(), positive.sum())
+    ranking = rank(positive, values)
+    each_row_once = np.ones((1, len(values)), np.uint8)
+    counts = np.empty(len(values))
+    counts[ranking.order] = Auc(ranking, None).placements(each_row_once)[0]
+    other_class_size = np.where(positive, (~positive).sum(), positive.sum())
+    return positive, counts / other_class_size
+
+
+def _estimate_and_se(of_positives: Array, of_negatives: Array) -> tuple[float, float]:
+    m, n = len(of_positives), len(of_negatives)
+    if min(m, n) < 2:
+        raise ValueError(
+            "DeLong's variance needs at least two rows of each class; got "
+            f"{m:,} positive and {n:,} negative."
+        )
+    variance = of_positives.var(ddof=1) / m + of_negatives.var(ddof=1) / n
+    return float(of_positives.mean()), math.sqrt(variance)
+
+
+def _about_limits(low: float, high: float, se: float, is_difference: bool) -> tuple[Note, ...]:
+    if se < 1e-15:
+        return (_NO_VARIANCE,)
+    least = -1 if is_difference else 0
+    if all(least <= limit <= 1 for limit in (low, high) if math.isfinite(limit)):
+        return ()
+    quantity = "a difference of AUCs" if is_difference else "an AUC"
+    text = (
+        f"A limit lies outside [{least}, 1], the range of {quantity}. It was not clipped; BCa "
+        "stays in range."
+    )
+    return (Note(text),)

@@ -1,8 +1,7 @@
 """Points on the ROC curve as statistics of (positive, score)."""
 
 from functools import partial
-from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -27,14 +26,13 @@ from resamplekit.metrics import (
     specificity_ratio,
 )
 from resamplekit.statistic import Facts, Kernel, Levels, from_kernel
-from resamplekit.stats import (
-    SHARE,
-)
+from resamplekit.stats import SHARE
 
 # A prevalence, or "sample" to estimate it, or None if the design fixes it and it is unknown.
-Prevalence = float | str | None
+Prevalence = float | Literal["sample"] | None
 
-_ROUGH, _ROUGH_RATE = Facts(smooth=False), Facts(range=(0, 1), smooth=False)
+_THRESHOLD_FACTS = Facts(smooth=False)
+_RATE_FACTS = Facts(range=(0, 1), smooth=False)
 _NO_PREDICTIVE_VALUES = Note(
     "PPV and NPV are left out, because stratifying fixes the prevalence. Pass prevalence=, or "
     "run boot_roc with stratified=False."
@@ -44,7 +42,7 @@ _MAXIMISER = Note(
     "is taken. The ordinary bootstrap is only approximate for a maximiser, and sensitivity and "
     "specificity at a threshold chosen on the same data are optimistic."
 )
-_MERGED = Note(
+_ROUNDED = Note(
     "Some scores are whole numbers too large for floats to tell apart. The rates are exact, but "
     "thresholds are rounded. Subtract the smallest score first.",
     serious=True,
@@ -57,17 +55,19 @@ class Points(CurveKernel):
     facts = SHARE
 
     def evaluate(self, tally: Curves) -> Array:
-        return np.stack([counts / counts[:, -1:] for counts in tally[::-1]], axis=1)
+        tp, fp = tally
+        return np.stack([fp / fp[:, -1:], tp / tp[:, -1:]], axis=1)
 
 
 class Height(Reading):
     """The TPR at given FPRs or, on the mirrored curve, the FPR at given TPRs."""
 
-    facts = _ROUGH_RATE
+    facts = _RATE_FACTS
 
     def __init__(self, ranking: Ranking, sample_weight: Any, rates: Array, mirrored: bool) -> None:
         super().__init__(ranking, sample_weight, 1 - rates if mirrored else rates)
-        self.mirrored, self.scalar = mirrored, rates.ndim == 0
+        self.mirrored = mirrored
+        self.scalar = rates.ndim == 0
         stem = "FPR at TPR" if mirrored else "TPR at FPR"
         self.labels = tuple(f"{stem} {rate:.10g}" for rate in rates.ravel())
 
@@ -77,23 +77,31 @@ class Height(Reading):
 
 
 class BestThreshold(CurveKernel):
+    """The threshold that maximises Youden's J, and the operating point there."""
+
     def __init__(self, positive: Array, score: Array, weights: Any, prevalence: Prevalence) -> None:
-        super().__init__(ranking := rank(positive, score), weights)
-        self.thresholds, self.prevalence = score[ranking.order[ranking.is_new]], prevalence
-        self.labels = ("threshold", *_point_names(prevalence))
-        self.facts = (_ROUGH, *[_ROUGH_RATE] * (len(self.labels) - 1))
-        self.notes = (_MAXIMISER, *_point_notes(prevalence), *merged(self.thresholds))
+        ranking = rank(positive, score)
+        super().__init__(ranking, weights)
+        self.thresholds = distinct_scores(score, ranking)
+        self.prevalence = prevalence
+        rates = _point_names(prevalence)
+        self.labels = ("threshold", *rates)
+        self.facts = (_THRESHOLD_FACTS, *(_RATE_FACTS for _ in rates))
+        self.notes = (_MAXIMISER, *_about_prevalence(prevalence), *about_rounding(self.thresholds))
 
     def evaluate(self, tally: Curves) -> Array:
-        tp, fp = (counts[:, 1:] for counts in tally)
-        positives, negatives = tp[:, -1:], fp[:, -1:]
+        tp, fp = (counts[:, 1:] for counts in tally)  # The origin has no threshold.
+        positives = tp[:, -1:]
+        negatives = fp[:, -1:]
+        # A threshold above every score that the resample holds is no candidate.
         youden = np.where(tp + fp > 0, tp / positives - fp / negatives, -np.inf)
-        best = (youden >= youden.max(axis=1, keepdims=True) - 1e-14).argmax(axis=1)[:, np.newaxis]
-        tp, fp = np.take_along_axis(tp, best, 1), np.take_along_axis(fp, best, 1)
+        is_best = youden >= youden.max(axis=1, keepdims=True) - 1e-14
+        best = is_best.argmax(axis=1, keepdims=True)  # The first is the highest threshold.
+        tp = np.take_along_axis(tp, best, 1)
+        fp = np.take_along_axis(fp, best, 1)
         totals = Totals(tp, fp, positives - tp, tp, positives + negatives, tp)
-        values = np.hstack(
-            [self.thresholds[best].astype(np.float64), _operating_point(self.prevalence, totals)]
-        )
+        threshold = self.thresholds[best].astype(np.float64)
+        values = np.hstack([threshold, _operating_point(self.prevalence, totals)])
         return np.where(positives * negatives > 0, values, np.nan)
 
 
@@ -104,9 +112,8 @@ def tpr_at(positive: Array, score: Array, *, fpr: Any, sample_weight: Any = None
 
 @from_kernel
 def fpr_at(positive: Array, score: Array, *, tpr: Any, sample_weight: Any = None) -> Kernel:
-    return Height(
-        rank(~positive, reverse(score)), sample_weight, as_written(tpr, "tpr"), mirrored=True
-    )
+    ranking = rank(~positive, reverse(score))
+    return Height(ranking, sample_weight, as_written(tpr, "tpr"), mirrored=True)
 
 
 @from_kernel
@@ -118,11 +125,12 @@ def at_threshold(
     prevalence: Prevalence,
     sample_weight: Any = None,
 ) -> Kernel:
-    cells = positive_only(encode(positive, called := score >= threshold, None, sample_weight), None)
+    called = score >= threshold
+    cells = positive_only(encode(positive, called, None, sample_weight), None)
     kernel = Confusion(
         cells, partial(_operating_point, prevalence), SHARE, labels=_point_names(prevalence)
     )
-    kernel.notes = _point_notes(prevalence)
+    kernel.notes = _about_prevalence(prevalence)
     kernel.levels = [Levels([False, True], positive), Levels([-np.inf, np.inf], called)]
     return kernel
 
@@ -136,32 +144,54 @@ def best_threshold(
 
 def as_written(values: Any, name: str) -> Array:
     """Rates as their decimals: 0.7 in float32 would fall short of the step at 7 of 10."""
-    rates, given = as_rates(values, name), np.asarray(values)
-    return given.astype(str).astype(np.float64) if given.dtype.char in "ef" else rates
+    rates = as_rates(values, name)
+    given = np.asarray(values)
+    return given.astype(str).astype(np.float64) if is_short_float(given.dtype) else rates
 
 
-def merged(thresholds: Array) -> tuple[Note, ...]:
+def is_short_float(dtype: np.dtype[Any]) -> bool:
+    return dtype.kind == "f" and dtype.itemsize < 8
+
+
+def distinct_scores(score: Array, ranking: Ranking) -> Array:
+    """From the highest down."""
+    return score[ranking.order[ranking.is_new]]
+
+
+def about_rounding(thresholds: Array) -> tuple[Note, ...]:
     """A note if distinct thresholds, in order, become equal as floats."""
-    exact = thresholds.dtype.kind == "f" or np.diff(thresholds.astype(np.float64)).all()
-    return () if exact else (_MERGED,)
+    stay_distinct = thresholds.dtype.kind == "f" or np.diff(thresholds.astype(np.float64)).all()
+    return () if stay_distinct else (_ROUNDED,)
 
 
-def _operating_point(prevalence: Prevalence, t: Totals) -> Array:
-    ratios = [recall_ratio, specificity_ratio]
-    ratios += [precision_ratio, npv_ratio] if prevalence == "sample" else []
-    columns = [divide(*ratio(t), np.nan) for ratio in ratios]
-    if isinstance(prevalence, Real):
-        tp, tn = columns[0] * prevalence, columns[1] * (1 - prevalence)
-        fn, fp = (1 - columns[0]) * prevalence, (1 - columns[1]) * (1 - prevalence)
-        columns += [tp / (tp + fp), tn / (tn + fn)]
-    return np.hstack(columns)
+def _operating_point(prevalence: Prevalence, totals: Totals) -> Array:
+    """A column for each of `_point_names`."""
+    sensitivity = divide(*recall_ratio(totals), np.nan)
+    specificity = divide(*specificity_ratio(totals), np.nan)
+    if prevalence is None:
+        return np.hstack([sensitivity, specificity])
+    if prevalence == "sample":
+        ppv = divide(*precision_ratio(totals), np.nan)
+        npv = divide(*npv_ratio(totals), np.nan)
+    else:  # By Bayes's rule.
+        tp = sensitivity * prevalence
+        fn = (1 - sensitivity) * prevalence
+        tn = specificity * (1 - prevalence)
+        fp = (1 - specificity) * (1 - prevalence)
+        ppv = tp / (tp + fp)
+        npv = tn / (tn + fn)
+    return np.hstack([sensitivity, specificity, ppv, npv])
 
 
 def _point_names(prevalence: Prevalence) -> tuple[str, ...]:
-    return ("sensitivity", "specificity", "ppv", "npv")[: 2 if prevalence is None else 4]
+    if prevalence is None:
+        return ("sensitivity", "specificity")
+    return ("sensitivity", "specificity", "ppv", "npv")
 
 
-def _point_notes(prevalence: Prevalence) -> tuple[Note, ...]:
-    if isinstance(prevalence, Real):
-        return (Note(f"PPV and NPV take the prevalence, {prevalence:g}, as exactly known."),)
-    return (_NO_PREDICTIVE_VALUES,) if prevalence is None else ()
+def _about_prevalence(prevalence: Prevalence) -> tuple[Note, ...]:
+    if prevalence is None:
+        return (_NO_PREDICTIVE_VALUES,)
+    if prevalence == "sample":
+        return ()
+    return (Note(f"PPV and NPV take the prevalence, {prevalence:g}, as exactly known."),)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from resamplekit._types import Statistic
+from resamplekit.data import list_labels
 from resamplekit.engine import boot
 from resamplekit.result import BootResult, Run, contrasted, result_of, run_of
 from resamplekit.statistic import (
@@ -33,6 +34,10 @@ class _OfModel:
     def bind_kernel(self, y: Any, *predictions: Any, **kwargs: Any) -> Kernel | None:
         bind = protocol_attribute(twin_of(self.metric), "bind_kernel")
         return bind(y, predictions[self.model], **kwargs) if bind else None
+
+    @property
+    def facts(self) -> Any:
+        return protocol_attribute(self.metric, "facts")
 
 
 def compare(
@@ -74,50 +79,75 @@ def compare(
     >>> result.names, result["new - old"].t0
     (('new', 'old', 'new - old'), 0.5)
     """
-    if hasattr(predictions, "columns"):
-        predictions = {name: predictions[name] for name in predictions.columns}
     several = isinstance(metric, Mapping)
-    metrics: Any = metric if several else {"": metric}
-    if (
-        not all(map(callable, metrics.values()))
-        or not isinstance(predictions, Mapping)
-        or len(predictions) < 2
-    ):
-        raise TypeError(
-            'Pass a metric, the truth, and two or more models: {"a": pred_a, "b": pred_b}.'
-        )
+    metrics = _metrics_by_name(metric)
+    predictions = _predictions_by_model(predictions)
     if options.get("by") is not None or options.get("columns") is not None:
         raise TypeError("compare takes no by= or columns=. Call it on each group's rows.")
-    models = [str(name) for name in predictions]
-    check_unique(tuple(models))
-    statistics = {
-        GroupedName(model, str(key)): partial(_OfModel(unwrap(f)[0], j), **unwrap(f)[1])
-        for j, model in enumerate(models)
-        for key, f in metrics.items()
-    }
-    named = {cell.name: f for cell, f in statistics.items()}
-    run = run_of(boot(named, (y, *predictions.values()), R, paired=True, **options))
-    run = contrasted(_as_models(run, list(statistics), several), "difference", reference, keep=True)
+
+    statistics = {}
+    for j, model in enumerate(predictions):
+        for name, each in metrics.items():
+            function, keywords = unwrap(each)
+            statistics[GroupedName(str(model), name)] = partial(_OfModel(function, j), **keywords)
+    by_name = {stem.name: statistic for stem, statistic in statistics.items()}
+    run = run_of(boot(by_name, (y, *predictions.values()), R, paired=True, **options))
+    run = _grouped_by_model(run, list(statistics), several)
+    run = contrasted(run, "difference", reference, keep=True)
     check_unique(run.names)
     return result_of(run)
 
 
-def _as_models(run: Run, stems: list[GroupedName], several: bool) -> Run:
-    """The run with each output's model as its group."""
-    assert run.evaluator is not None
-    grouped_names, measures = [], defaultdict[str, list[str]](list)
-    for stem, part in zip(stems, run.evaluator.parts, strict=True):
-        own = part.layout.names(stem.measure, prefix=True) if several else part.layout.keys()
-        grouped_names += [GroupedName(stem.group, measure) for measure in own]
-        measures[stem.group] += own
-    if len(set(map(tuple, measures.values()))) > 1:
-        raise ValueError(
-            'The models\' outputs differ. Fix the classes with kwargs={"labels": [...]}.'
+def _metrics_by_name(metric: Statistics) -> dict[str, Statistic]:
+    """A lone metric has the name ""."""
+    given = metric if isinstance(metric, Mapping) else {"": metric}
+    for each in given.values():
+        if not callable(each):
+            raise TypeError(
+                "Pass a metric, the truth, and two or more models. The metric must be a function "
+                f"of (y, prediction), or a dict of them; got {type(each).__name__}."
+            )
+    return {str(name): each for name, each in given.items()}
+
+
+def _predictions_by_model(predictions: Any) -> Mapping[Any, Any]:
+    if hasattr(predictions, "columns"):  # A frame of any library.
+        predictions = {name: predictions[name] for name in predictions.columns}
+    if not isinstance(predictions, Mapping) or len(predictions) < 2:
+        got = len(predictions) if isinstance(predictions, Mapping) else type(predictions).__name__
+        raise TypeError(
+            'Pass a metric, the truth, and two or more models: {"a": pred_a, "b": pred_b}; '
+            f"got {got}."
         )
-    # A model's scale is left unsaid, since transform="auto" has never applied one here.
-    facts = tuple(replace(each, transform=None) for each in run.outputs.facts)
-    names = tuple(cell.name for cell in grouped_names)
-    return replace(
-        run,
-        outputs=replace(run.outputs, names=names, facts=facts, grouped_names=tuple(grouped_names)),
+    check_unique(tuple(map(str, predictions)))
+    return predictions
+
+
+def _grouped_by_model(run: Run, stems: list[GroupedName], several: bool) -> Run:
+    """The run with each output's model as its group. `stems` are the model and metric of each part."""
+    assert run.evaluator is not None
+    grouped_names = []
+    measures_of: dict[str, list[str]] = defaultdict(list)
+    for stem, part in zip(stems, run.evaluator.parts, strict=True):
+        measures = part.layout.names(stem.measure, prefix=True) if several else part.layout.keys()
+        grouped_names += [GroupedName(stem.group, measure) for measure in measures]
+        measures_of[stem.group] += measures
+    _check_same_measures(measures_of)
+    outputs = replace(
+        run.outputs,
+        names=tuple(grouped.name for grouped in grouped_names),
+        # A model's scale is left unsaid, since transform="auto" has never applied one here.
+        facts=tuple(replace(facts, transform=None) for facts in run.outputs.facts),
+        grouped_names=tuple(grouped_names),
     )
+    return replace(run, outputs=outputs)
+
+
+def _check_same_measures(measures_of: Mapping[str, list[str]]) -> None:
+    (first, expected), *others = measures_of.items()
+    for model, measures in others:
+        if measures != expected:
+            raise ValueError(
+                f"The models' outputs differ: {first!r} has {list_labels(expected)}, but {model!r} "
+                f'has {list_labels(measures)}. Fix the classes with kwargs={{"labels": [...]}}.'
+            )

@@ -11,8 +11,11 @@ from resamplekit.errors import Note, check_count, check_memory, held_warnings, w
 from resamplekit.result import BootResult
 from resamplekit.statistic import read_values
 
-_LEAST_GROWTH, _MOST_GROWTH = 1.25, 10
-_BYTES = 24  # For each value, as a run counts them.
+# Factors by which R grows in one step.
+_LEAST_GROWTH = 1.25
+_GROWTH_FOR_TAILS = 3
+_MOST_GROWTH = 10
+_BYTES_PER_VALUE = 24  # As a run counts them.
 
 
 def refine(
@@ -60,34 +63,49 @@ def refine(
         with held_warnings():
             interval = one_interval(result, method, level, **options)
             excess = _excess(interval, tol)
-            short = any(isinstance(note, TooFew) for note in notes_of(interval))
-            if (excess <= 1 and not short) or max_R <= result.R:
+            too_few_in_tails = any(isinstance(note, TooFew) for note in notes_of(interval))
+            steady = excess <= 1 and not too_few_in_tails
+            if steady or max_R <= result.R:
                 break
-            _check_reach(result, excess, max_R)
-            growth = max(1.1 * excess**2, 3 * short)
-            wanted = math.ceil((result.R + 1) * min(max(growth, _LEAST_GROWTH), _MOST_GROWTH))
-            result = extend(result, min(wanted, max_R) - result.R)
-    text = (
-        f"At R={result.R:,} the Monte Carlo error is still {excess:.2g} times the tolerance. "
-        "Raise max_R, or print fewer digits. A limit between two values of a discrete statistic "
-        "may never settle."
-    )
-    warn([Note(text, serious=excess > 1), *notes_of(interval)])
+            _check_memory_needed(result, excess, max_R)
+            next_R = min(_next_R(result.R, excess, too_few_in_tails), max_R)
+            result = extend(result, next_R - result.R)
+    warn([*_about_excess(excess, result.R), *notes_of(interval)])
     return result
-
-
-def _check_reach(result: BootResult, excess: float, max_R: int) -> None:
-    """Refuse now what would be refused after hours. Error falls as the root of R."""
-    needed = min(math.ceil(result.R * excess**2), max_R)
-    what = f"Refining to R={needed:,}"
-    check_memory(_BYTES * needed * len(result.names), what, "Raise tol, or lower max_R.")
 
 
 def _excess(interval: Interval, tol: Any) -> float:
     """The largest ratio of an error to its tolerance. Outputs without an interval are ignored."""
     if tol is None:
         tol = 10.0 ** np.array(places([interval])) / 4
-    if ((tolerances := read_values(tol, interval.names, "tol")) <= 0).any():
+    tolerances = read_values(tol, interval.names, "tol")
+    if (tolerances <= 0).any():
         raise ValueError(f"tol must be above 0; got {tol!r}.")
-    ratios = np.fmax(*map(np.ravel, interval.mc_error)) / tolerances
-    return min(float(np.fmax.reduce(ratios, initial=0.0)), 1e100)
+    errors = np.fmax(*map(np.ravel, interval.mc_error))
+    largest = float(np.fmax.reduce(errors / tolerances, initial=0.0))
+    return min(largest, 1e100)  # Its square must be finite.
+
+
+def _next_R(R: int, excess: float, too_few_in_tails: bool) -> int:
+    """Error falls as the root of R. A tenth more makes a further step less likely."""
+    least = _GROWTH_FOR_TAILS if too_few_in_tails else _LEAST_GROWTH
+    growth = min(max(1.1 * excess**2, least), _MOST_GROWTH)
+    return math.ceil((R + 1) * growth)
+
+
+def _check_memory_needed(result: BootResult, excess: float, max_R: int) -> None:
+    """Refuse now what would be refused after hours."""
+    needed = min(math.ceil(result.R * excess**2), max_R)
+    n_bytes = _BYTES_PER_VALUE * needed * len(result.names)
+    check_memory(n_bytes, f"Refining to R={needed:,}", "Raise tol, or lower max_R.")
+
+
+def _about_excess(excess: float, R: int) -> list[Note]:
+    if excess <= 1:
+        return []
+    text = (
+        f"At R={R:,} the Monte Carlo error is still {excess:.2g} times the tolerance. "
+        "Raise max_R, or print fewer digits. A limit between two values of a discrete statistic "
+        "may never settle."
+    )
+    return [Note(text, serious=True)]

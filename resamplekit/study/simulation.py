@@ -7,18 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.ci import Alternative, Choice, Methods, Request, default_methods, resolve
+from resamplekit.ci import Alternative, Methods, Request, default_methods, resolve
 from resamplekit.engine import Task, boot, complete, make_settings
-from resamplekit.errors import Note, check_count, warn
-from resamplekit.result import Run
+from resamplekit.errors import Note, check_count, held_warnings, warn
+from resamplekit.recorder import recording
 from resamplekit.schemes import Stream, as_seed
 from resamplekit.statistic import Statistics, read_values
 from resamplekit.study.coverage_study import CoverageStudy, make_study
-from resamplekit.study.trials import Outcome, Trials
+from resamplekit.study.trials import ALL_METHODS, Outcome, Trials
 
-_FOR_BOOT = set(inspect.signature(boot).parameters) - {"data", "checkpoint"}
-_PILOT = 20
-_BATCH, _CELLS = 32, 2**18
+_BOOT_OPTIONS = set(inspect.signature(boot).parameters) - {"data", "checkpoint"}
+_MOST_PILOT_TRIALS = 20
+_MOST_TRIALS_IN_BATCH = 32
+_MOST_VALUES_IN_BATCH = 2**18  # Of data and replicates.
 
 
 def coverage(
@@ -78,45 +79,85 @@ def coverage(
     >>> study.to_frame()["n"].tolist()
     [20, 20, 50, 50]
     """
-    if not callable(simulate) or not isinstance(seed := as_seed(rng), int):
-        raise TypeError("simulate must be a function of (n, rng), and rng cannot be an RSeed.")
-    given = list(n) if isinstance(n, Iterable) else [n]
-    sizes = tuple(dict.fromkeys(check_count(size, "n", 2) for size in given or [0]))
-    settings, count = make_settings(n_jobs, progress), check_count(trials, "trials")
-    for_boot = {key: options.pop(key) for key in _FOR_BOOT & options.keys()}
-    stream, request = Stream.from_seed(seed), Request(level, alternative)
-    plan = Trials(statistic, simulate, sizes, count, stream, check_count(R, "R"), for_boot, request)
+    if not callable(simulate):
+        raise TypeError(f"simulate must be a function of (n, rng); got {type(simulate).__name__}.")
     if callable(truth):
         raise TypeError("truth must be a number, or one for each output, not a function.")
-    plan = _piloted(plan, methods, options)
-    labels = tuple(map(str, truth.keys())) if hasattr(truth, "keys") else None
-    plan = replace(plan, names=labels if labels and set(plan.names) <= set(labels) else plan.names)
-    true_values = read_values(truth, plan.names, "truth")
-    width = 3 * len(plan.methods) * len(plan.names)
-    batch = max(1, min(_BATCH, _CELLS // (max(sizes) + plan.R * len(plan.names))))
-    block = complete(Task("trials", plan, len(sizes) * count, width, batch, False), settings)
-    study = make_study(plan, seed, true_values, block.values, block.flags)
+    seed = as_seed(rng)
+    if not isinstance(seed, int):
+        raise TypeError("rng cannot be an RSeed in a coverage study. Pass an integer.")
+    settings = make_settings(n_jobs, progress)
+    method_options = {key: value for key, value in options.items() if key not in _BOOT_OPTIONS}
+    design = Trials(
+        statistic=statistic,
+        simulate=simulate,
+        sizes=_sizes(n),
+        count=check_count(trials, "trials"),
+        stream=Stream.from_seed(seed),
+        R=check_count(R, "R"),
+        boot_options={key: value for key, value in options.items() if key in _BOOT_OPTIONS},
+        request=Request(level, alternative),
+    )
+    design = _after_pilot(design, methods, method_options)
+    design = replace(design, names=_output_names(design.names, truth))
+    true_values = read_values(truth, design.names, "truth")
+
+    evaluated = complete(_task(design), settings)
+    study = make_study(design, seed, true_values, evaluated.values, evaluated.flags)
     warn(Note(text, serious=True) for text in study.notes)
     return study
 
 
-def _piloted(plan: Trials, methods: Methods, options: Mapping[str, Any]) -> Trials:
-    """Run trials until one works. If none of the first does, the arguments must be at fault."""
-    chosen: list[Choice] = [] if methods is None else resolve(methods, options)
-    for method in chosen:
-        method.check_sides(plan.request.alternative)
+def _sizes(n: int | Iterable[int]) -> tuple[int, ...]:
+    given = list(n) if isinstance(n, Iterable) else [n]
+    if not given:
+        raise ValueError("n must be a sample size, or a list of them; got an empty list.")
+    return tuple(dict.fromkeys(check_count(size, "n", 2) for size in given))
 
-    def choose(run: Run) -> list[Choice]:
-        chosen[:] = chosen or resolve(default_methods(run)[0], options)
-        return chosen
 
-    done: list[Outcome] = []
-    for step in range(min(_PILOT, plan.count)):
-        done.append(outcome := plan.outcomes(range(step, step + 1), choose)[0])
-        # A user's own method may fail as often as it likes: that is a finding.
-        ours = [method.method is not None for method in chosen] if outcome.names else [True]
-        pairs = zip(outcome.results, ours, strict=True)
-        if not (errors := [e for e, mine in pairs if mine and isinstance(e, Exception)]):
-            return replace(plan, methods=chosen, names=outcome.names, done=tuple(done))
+def _after_pilot(trials: Trials, methods: Methods, options: Mapping[str, Any]) -> Trials:
+    """Run trials until one works, which shows the outputs and the default methods.
+
+    If none of the first does, the arguments must be at fault.
+    """
+    if methods is not None:
+        trials = replace(trials, methods=resolve(methods, options))
+    for method in trials.methods:
+        method.check_sides(trials.request.alternative)
+
+    done = []
+    for step in range(min(_MOST_PILOT_TRIALS, trials.count)):
+        with recording(), held_warnings():
+            (outcome,), (run,) = trials.resample(range(step, step + 1))
+            if run is not None and not trials.methods:
+                defaults, _ = default_methods(run)
+                trials = replace(trials, methods=resolve(defaults, options))
+            trials.try_methods([outcome], [run])
+        done.append(outcome)
+        errors = _built_in_errors(trials, outcome)
+        if not errors:
+            return replace(trials, names=outcome.names, done=tuple(done))
     errors[0].add_note(f"Each of the first {len(done)} trials failed.")
     raise errors[0]
+
+
+def _built_in_errors(trials: Trials, outcome: Outcome) -> list[Exception]:
+    """A user's own method may fail as often as it likes: that is a finding."""
+    built_in = {choice.name for choice in trials.methods if choice.method is not None}
+    return [error for name, error in outcome.errors.items() if name in (ALL_METHODS, *built_in)]
+
+
+def _output_names(seen: tuple[str, ...], truth: Any) -> tuple[str, ...]:
+    """A labelled truth may also name groups that the pilot's sample lacked."""
+    if not hasattr(truth, "keys"):  # A dict and a Series have them.
+        return seen
+    labels = tuple(map(str, truth.keys()))
+    return labels if set(seen) <= set(labels) else seen
+
+
+def _task(trials: Trials) -> Task:
+    steps = len(trials.sizes) * trials.count
+    width = 3 * len(trials.methods) * len(trials.names)
+    values_per_trial = max(trials.sizes) + trials.R * len(trials.names)
+    batch = max(1, min(_MOST_TRIALS_IN_BATCH, _MOST_VALUES_IN_BATCH // values_per_trial))
+    return Task("trials", trials, steps, width, batch, False)

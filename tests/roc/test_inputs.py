@@ -85,11 +85,11 @@ def test_large_scores_far_apart_stay_quiet():
     assert rk.roc.curve([0, 1], [2**60, 2**61]).thresholds.tolist() == [np.inf, 2**61, 2**60]
 
 
-def test_a_place_that_could_pass_for_a_level_warns():
+def test_a_position_that_could_pass_for_a_level_warns():
     def best(levels):
         score = pd.Categorical(levels * 20, ordered=True)
         return unstratified([0, 0, 1] * 20, score).best_threshold()["threshold"].t0
 
-    with pytest.warns(rk.ResampleWarning, match="a place, from 0"):
+    with pytest.warns(rk.ResampleWarning, match="a position, counted from 0"):
         assert best([1, 2, 3]) == 2
     assert best([0, 1, 2]) == best(["a", "b", "c"]) == 2

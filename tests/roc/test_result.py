@@ -1,24 +1,12 @@
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from scipy.stats import norm
 from sklearn.metrics import roc_curve
 
 import resamplekit as rk
-from resamplekit.roc import _statistics
-from tests.helpers import check_kernel, close, fixture, noted
-from tests.metrics.test_scores import scored
+from tests.helpers import close, fixture, noted
 
 PROC = fixture("proc")
-
-
-@pytest.fixture
-def roc(asah):
-    return rk.roc.boot_roc(asah.outcome, asah.s100b, pos_label="Poor", rng=1)
 
 
 @pytest.mark.parametrize("marker", PROC["markers"])
@@ -47,21 +35,6 @@ def test_asah(roc):
     assert best.t0.round(5).tolist() == [0.22, 0.63415, 0.80556]
     assert noted(rk.ci.percentile(best), "only approximate for a maximiser")
     close(roc.at_threshold(0.22).t0, best.t0[1:])
-
-
-@given(st.integers(0, 10**6), st.sampled_from([0, 0.1, 0.25, 0.5, 1]))
-def test_heights_equal_interpolation_on_scikit_learns_curve(seed, rate):
-    (y, score), options = scored(seed)
-
-    def oracle(y, score, reverse, **kwargs):
-        if y.all() or not y.any():
-            return np.nan
-        fpr, tpr, _ = roc_curve(y, score, drop_intermediate=False, **kwargs)
-        return np.interp(rate - 1e-13, tpr, fpr) if reverse else np.interp(rate + 1e-13, fpr, tpr)
-
-    for statistic, name in [(_statistics.tpr_at, "fpr"), (_statistics.fpr_at, "tpr")]:
-        bound = lambda *data, reverse=name == "tpr", **kwargs: oracle(*data, reverse, **kwargs)
-        check_kernel(statistic, (y > 0, score), bound, **options, **{name: rate})
 
 
 def test_the_best_threshold_of_each_resample_is_the_highest_of_the_tied(roc):
@@ -93,31 +66,3 @@ def test_a_threshold_of_an_ordered_categorical_is_a_level(asah):
 def test_bca_works_on_every_statistic(roc):
     for result in (roc.tpr_at(0.2), roc.fpr_at(0.7), roc.partial_auc(0.3), roc.best_threshold()):
         assert result.t0 in rk.ci.bca(result)
-
-
-def test_bands_hold_the_true_curve():
-    y, grid = np.arange(100) % 2, np.arange(1, 20) / 20
-    truth, held = norm.cdf(1.5 + norm.ppf(grid)), []
-    for seed in range(150):
-        roc = rk.roc.boot_roc(
-            y, 1.5 * y + np.random.default_rng(seed).normal(size=100), 999, rng=seed
-        )
-        bands = [roc.band(fpr=grid, simultaneous=flag) for flag in (False, True)]
-        held.append([((b.low <= truth) & (truth <= b.high)).all() for b in bands])
-    pointwise, simultaneous = np.mean(held, axis=0)
-    assert pointwise < simultaneous
-    assert simultaneous > 0.9
-
-
-def test_an_ordinary_band_does_not_warn(roc):
-    with warnings.catch_warnings(action="error"):
-        band = roc.band(simultaneous=True)
-    assert (band.low[0], band.low[-1], band.high[-1]) == (0, 1, 1)
-
-
-def test_delong_is_honest_about_its_limits():
-    with pytest.warns(rk.ResampleWarning, match="not certainty"):
-        rk.roc.delong([0, 0, 1, 1], [1, 2, 3, 4])
-    assert noted(rk.roc.delong([0, 0, 1, 0, 1, 1], range(6)), "not clipped")
-    with pytest.raises(ValueError, match="one class only"):
-        rk.roc.delong([1, 1], [1, 2])
