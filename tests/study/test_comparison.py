@@ -29,3 +29,17 @@ def test_per_class_metrics():
         rk.compare(recall, y, {"a": a, "b": np.where(b == "x", "w", b)}, 9)
     with pytest.raises(TypeError, match="two or more"):
         rk.compare(recall, y, {"a": a})
+
+
+def test_a_metric_keeps_the_facts_that_it_states():
+    def median_error(y, prediction):
+        return np.median(np.abs(y - prediction))
+
+    y, a, b = np.random.default_rng(0).normal(size=(3, 40))
+    median_error.facts = rk.statistic.Facts(range=(0, np.inf), smooth=True)
+    smooth = rk.ci.auto(rk.compare(median_error, y, {"a": a, "b": b}, 99, rng=1)["a"])
+    median_error.facts = rk.statistic.Facts(range=(0, np.inf), smooth=False)
+    rough = rk.ci.auto(rk.compare(median_error, y, {"a": a, "b": b}, 99, rng=1)["a"])
+    alone = rk.ci.auto(rk.boot(median_error, (y, a), 99, rng=1, paired=True))
+    assert rough.methods == alone.methods != smooth.methods
+    close(rough, alone)
