@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_curve
-from tests.metrics.test_scores import scored
 
 from resamplekit.roc import _statistics
 from tests.helpers import check_kernel
+from tests.metrics.ranks.test_scores import scored
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0, 0.1, 0.25, 0.5, 1]))

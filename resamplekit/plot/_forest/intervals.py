@@ -121,9 +121,9 @@ def _edges(panel: Panel) -> tuple[float, float]:
     if panel.log:
         points = np.log(points[points > 0])
     points = _style.finite(points)
-    span = np.ptp(points)
+    span = float(np.ptp(points))
     if span == 0:
-        span = abs(points[0]) if points[0] != 0 else 1
+        span = abs(points[0]) if points[0] != 0 else 1.0
     left = points.min() - 0.08 * span
     right = points.max() + 0.08 * span
     return (np.exp(left), np.exp(right)) if panel.log else (left, right)
