@@ -5,8 +5,9 @@ from resamplekit.engine.contingency_table import MOST_CELLS, CellTable, cell_tab
 from resamplekit.engine.counted import MOST_EXPANDED, expanded
 from resamplekit.engine.extension import extend
 from resamplekit.engine.iteration import resamples
-from resamplekit.engine.jackknife.deletion import JackknifeResult, jackknife_units
-from resamplekit.engine.jackknife.deletion import (
+from resamplekit.engine.jackknife.deletion import jackknife_units
+from resamplekit.engine.jackknife.estimates import JackknifeResult
+from resamplekit.engine.jackknife.estimates import (
     jackknife as leave_one_out,  # The folder has its name.
 )
 from resamplekit.engine.jackknife.influence_values import (

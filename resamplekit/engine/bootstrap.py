@@ -19,6 +19,7 @@ from resamplekit.result import BootResult, Run, Settings, result_of
 from resamplekit.schemes import Plan, Scheme, as_scheme, as_seed, make_plan
 from resamplekit.statistic import Call, Pinned, Statistics, Step, about_estimates, about_run
 
+_DEFAULT_R = 9999
 _WEIGHTED = "The statistic was weighted, and each row kept its sampling weight in every replicate."
 _REWEIGHTED = "The estimate used the survey's weights, and each replicate its own version of them."
 
@@ -97,7 +98,8 @@ def boot(
     vectorized : bool, optional
         If True, the statistic gets a batch, replicates first, and ``axis=1`` (R's forms get a
         matrix of x). By default that is done when the statistic has an ``axis`` parameter, the
-        data are plain vectors, and a trial agrees with plain calls.
+        data are vectors, and a trial agrees with plain calls. An ``axis`` with no default is 0 in
+        a plain call.
     on_error : {"raise", "nan"}
         Let the statistic's exception through, or record NaN and count it.
     n_jobs : int, optional
@@ -137,20 +139,20 @@ def boot(
         vectorized=vectorized,
         on_error=on_error,
     )
+    scheme = as_scheme(scheme)
+    if R is not None:
+        R = check_count(R, "R")
     if is_dask_frame(data):
         unused = {"strata": strata, "counts": counts, "collapse": collapse, "n_jobs": n_jobs}
-        check_options(as_scheme(scheme), form, checkpoint=checkpoint, **unused)
-        R = 9999 if R is None else check_count(R, "R")
+        check_options(scheme, form, checkpoint=checkpoint, **unused)
         variables = {"by": by, "clusters": clusters, "sample_weight": sample_weight}
-        run = one_pass(statistic, data, R, as_seed(rng), form, **variables)
-        warn((run := run.noted((), *[_WEIGHTED] * (sample_weight is not None))).notes)
-        return result_of(
-            _group_by_group(run)
-            if run.outputs.grouped_names and isinstance(statistic, Mapping)
-            else run
-        )
-    dataset, scheme = setup.make_dataset(statistic, data, paired), as_scheme(scheme)
-    call, design, scheme, doubts = setup.make_call(
+        run = one_pass(statistic, data, R or _DEFAULT_R, as_seed(rng), form, **variables)
+        if sample_weight is not None:
+            run = run.noted((), _WEIGHTED)
+        return result_of(_finished(run, statistic))
+
+    dataset = setup.make_dataset(statistic, data, paired)
+    call, design, scheme, notes = setup.make_call(
         statistic,
         dataset,
         form,
@@ -162,22 +164,24 @@ def boot(
         scheme=scheme,
     )
     if counts is not None:
-        doubts += misaligned({"data": data, "counts": counts})
-        doubts += about_counting_twice(setup.callables(statistic, data), call, counts)
+        notes += misaligned({"data": data, "counts": counts})
+        notes += about_counting_twice(setup.callables(statistic, data), call, counts)
     call, design, scheme = counted(call, design, scheme, counts, collapse, dataset)
-    R = (scheme.traits(design).R or 9999) if R is None else check_count(R, "R")
+    if R is None:
+        R = scheme.traits(design).R or _DEFAULT_R
     settings = setup.make_settings(n_jobs, progress)
     if checkpoint is not None and rng is None:
         rng = stored_seed(checkpoint)
     plan = make_plan(design, scheme, as_seed(rng), R)
     if checkpoint is not None:
         settings = replace(settings, checkpoint=Checkpoint.of(checkpoint, call, plan, R))
-    return result_of(resample(statistic, call, plan, R, settings, doubts))
+    return result_of(resample(statistic, call, plan, R, settings, notes))
 
 
 def rerun(run: Run, statistic: Statistics) -> Run:
     """Another statistic of the same data, on the same resamples."""
-    call, plan = run.need_call("Another statistic"), run.need_plan("Another statistic")
+    call = run.need_call("Another statistic")
+    plan = run.need_plan("Another statistic")
     return resample(statistic, call, plan, run.R, run.settings.unsaved)
 
 
@@ -187,16 +191,20 @@ def resample(
     plan: Plan,
     R: int,
     settings: Settings,
-    doubts: Sequence[Note] = (),
+    notes: Sequence[Note] = (),
 ) -> Run:
-    doubts = [*doubts, *plan.check()]
+    """Make the replicates, check them, and warn. `notes` are those of the set-up."""
+    notes = [*notes, *plan.check()]
     evaluator = setup.bind(statistic, call, plan, R)
     if settings.checkpoint is not None:
         checkpoint = replace(settings.checkpoint, estimate=evaluator.estimate)
         settings = replace(settings, checkpoint=checkpoint)
     done = complete(evaluation("replicates", evaluator, plan, R), settings)
-    doubts += about_run(evaluator, plan, done.values)
-    evaluator = evaluator.sealed(done.values)
+    notes += about_run(evaluator, plan, done.values)
+    simulates = plan.scheme.yields == "data"
+    if simulates:  # A mean of positive data has a log scale, but simulated data may be negative.
+        evaluator = replace(evaluator, outputs=evaluator.outputs.holding_for(done.values))
+    evaluator = evaluator.pinned(done.values)
     run = Run(
         evaluator.outputs,
         done.values,
@@ -207,28 +215,32 @@ def resample(
         groups=Groups(call.data.originals()[-1], call.data.groups) if call.data.groups else None,
         evaluator=evaluator,
         jackknife=pending_jackknife(evaluator, plan, settings),
-        fixed_notes=tuple(doubts),
+        fixed_notes=tuple(notes),
         events=done.events(),
-        remarks=(_REWEIGHTED if plan.traits.survey else _WEIGHTED,)
-        * (call.sample_weight is not None),
+        remarks=_remarks(call, plan),
         settings=settings,
-        scheme=Pinned(plan.scheme) if plan.scheme.yields == "data" else None,
+        scheme=Pinned(plan.scheme) if simulates else None,
     )
-    if late := about_estimates(evaluator, lambda: run.reference.se):
-        run = replace(run, fixed_notes=(*doubts, *late))
+    on_outputs = about_estimates(evaluator, lambda: run.reference.se)
+    if on_outputs:
+        run = replace(run, fixed_notes=(*notes, *on_outputs))
+    return _finished(run, statistic)
+
+
+def _remarks(call: Call, plan: Plan) -> tuple[str, ...]:
+    if call.sample_weight is None:
+        return ()
+    return (_REWEIGHTED,) if plan.traits.survey else (_WEIGHTED,)
+
+
+def _finished(run: Run, statistic: Statistics) -> Run:
+    """Warn. The statistics of a dict are evaluated one after another, but shown group by group."""
     warn(run.notes)
-    return _group_by_group(run) if call.data.groups and isinstance(statistic, Mapping) else run
-
-
-def _group_by_group(run: Run) -> Run:
-    """The statistics of a dict are evaluated one after another, but shown side by side."""
-    assert run.outputs.grouped_names is not None
-    groups = dict.fromkeys(cell.group for cell in run.outputs.grouped_names)
+    grouped_names = run.outputs.grouped_names
+    if not grouped_names or not isinstance(statistic, Mapping):
+        return run
+    groups = dict.fromkeys(name.group for name in grouped_names)
     place = {group: g for g, group in enumerate(groups)}
-    order = np.argsort(
-        [place[cell.group] for cell in run.outputs.grouped_names], kind="stable"
-    ).tolist()
-    return run.through(
-        Step.picking(order),
-        replace(run.outputs.at(order), shape=(len(place), len(order) // len(place))),
-    )
+    order = np.argsort([place[name.group] for name in grouped_names], kind="stable").tolist()
+    shape = (len(groups), len(order) // len(groups))
+    return run.through(Step.picking(order), replace(run.outputs.at(order), shape=shape))

@@ -8,17 +8,21 @@ from itertools import product
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset, as_rows, as_vector, factorize, sort_labels
+from resamplekit.data import as_rows
+from resamplekit.engine.label_columns import Argument, label_columns
 from resamplekit.engine.running.ledger import Task
 from resamplekit.engine.running.runner import complete
 from resamplekit.errors import held_warnings
 from resamplekit.recorder import recording
 from resamplekit.result import Run
 from resamplekit.schemes import Design, Ordinary, Plan, Scheme, Stream
-from resamplekit.statistic import Call, Evaluator, Levels, agrees
+from resamplekit.statistic import Call, Evaluator, agrees
 
 MOST_CELLS = 1024
-_ROWS_FOR_A_COUNT, _LEAST_ROWS, _MOST_PLAIN_ROWS = 40, 2000, 2000
+# A plain function gets whole rows, so each count becomes many, to stand for its fraction.
+_ROWS_FOR_A_COUNT = 40
+_LEAST_ROWS = 2000
+_MOST_PLAIN_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,91 +54,88 @@ class CellTable:
     def values(self, counts: Array) -> Array:
         """The run's outputs for each row of cell counts, which need not be whole."""
         n = int(self.counts.sum())
-        scheme = _Counts(counts, max(_ROWS_FOR_A_COUNT, -(-_LEAST_ROWS // n)))
-        compiled, width = self.evaluator.compiled, self.run.t0.size
+        scheme = _Counts(counts, max(_ROWS_FOR_A_COUNT, math.ceil(_LEAST_ROWS / n)))
+        compiled = self.evaluator.compiled
         batch = self.evaluator.batch_size if compiled else 1 + 2**18 // (n * scheme.repeats)
         compute = partial(self.evaluator, self.plan.perturbed(scheme, "posterior draw"))
-        task = Task("posterior draws", compute, len(counts), width, batch, compiled)
+        task = Task("posterior draws", compute, len(counts), self.run.t0.size, batch, compiled)
         return complete(task, self.run.settings.unsaved).values
 
 
 def cell_table(run: Run) -> CellTable | None:
-    """None unless the data are labels, and the statistic depends on just their shares or counts."""
+    """None unless the data are labels, and the statistic depends on just their proportions or counts."""
     if run.evaluator is None or run.form.stype != "data" or run.form.pass_rng:
         return None
     return run.remember("cell table", lambda: _table(run, run.need_evaluator("The cells")))
+
+
+class _Sample:
+    """Arguments that share their rows. Its cells are all combinations of their columns' levels."""
+
+    def __init__(self, arguments: list[Argument]) -> None:
+        self.arguments = arguments
+        self.columns = [column for argument in arguments for column in argument.columns]
+        self.shape = [len(column.values) for column in self.columns]
+        self.size = math.prod(self.shape)
+
+    def grid(self) -> Array:
+        """For each cell, the code of its level in each column."""
+        return np.array(list(product(*map(range, self.shape))))
+
+    def cell_of_row(self) -> Array:
+        return np.ravel_multi_index([column.codes for column in self.columns], self.shape)
+
+    def one_row_per_cell(self) -> list[object]:
+        """Each argument, in its own container."""
+        codes = iter(self.grid().T)
+        return [each.holding([next(codes) for _ in each.columns]) for each in self.arguments]
 
 
 def _table(run: Run, evaluator: Evaluator) -> CellTable | None:
     call, plan = evaluator.call, run.need_plan("The cells")
     if not evaluator.compiled and plan.size > _MOST_PLAIN_ROWS:
         return None
-    if (levels := _levels(evaluator)) is None:
+    arguments = label_columns(evaluator, MOST_CELLS)
+    if arguments is None:
         return None
-    samples = [[each] for each in levels] if call.data.independent else [levels]
-    shapes = [[len(each.values) for each in sample] for sample in samples]
-    if sum(sizes := [math.prod(shape) for shape in shapes]) > MOST_CELLS:
+    independent = call.data.independent
+    samples = [_Sample([each]) for each in arguments] if independent else [_Sample(arguments)]
+    counts = _cell_counts(samples, plan.design.strata, call.counts)
+    if counts is None:
         return None
-    grids = [np.array(list(product(*map(range, shape)))) for shape in shapes]
-    starts = np.cumsum(sizes) - sizes
-    cell = np.concatenate(
-        [
-            start + np.ravel_multi_index([each.codes for each in sample], shape)
-            for start, sample, shape in zip(starts, samples, shapes, strict=True)
-        ]
-    )
-    strata, count = plan.design.strata, sum(sizes)
-    if strata is not None:
-        cell, count = cell + count * strata, count * (strata.max() + 1)
-    if count > 16 * MOST_CELLS:
-        return None
-    counts = np.bincount(cell, call.counts, count).reshape(-1, sum(sizes))
-    sample = grids[0][:, -1] if call.data.groups else np.repeat(np.arange(len(sizes)), sizes)
-    columns = [column for grid in grids for column in grid.T]
-    members = tuple(as_rows(each.values).take(c) for each, c in zip(levels, columns, strict=True))
-    data = replace(call.data, members=tuple(map(as_rows, members)))
-    design = Design(len(sample), sizes=tuple(sizes) if data.independent else ())
-    possible = _possible(
-        counts, sample, grids[0][:, 0] if len(samples[0]) > 1 + bool(data.groups) else None
-    )
+    sizes = tuple(sample.size for sample in samples)
+    grid = samples[0].grid()
+    sample_of_cell = grid[:, -1] if call.data.groups else np.repeat(np.arange(len(sizes)), sizes)
+    own_columns = len(samples[0].columns) - (1 if call.data.groups else 0)
+    possible = _possible(counts, sample_of_cell, grid[:, 0] if own_columns > 1 else None)
+    design = Design(sum(sizes), sizes=sizes if independent else ())
     plan = replace(plan, design=design, scheme=Ordinary())
     try:
         with recording(), held_warnings(), np.errstate(all="ignore"):
+            members = [as_rows(each) for sample in samples for each in sample.one_row_per_cell()]
+            data = replace(call.data, members=tuple(members))
             bound = evaluator.rebound(Call(data, replace(call.form, vectorized=False)), plan)
-            table = CellTable(counts, possible, sample, bound, plan, run)
+            table = CellTable(counts, possible, sample_of_cell, bound, plan, run)
             return table if _reproduces(table) else None
     except Exception:  # The statistic is more particular about its data than one of counts is.
         return None
 
 
-def _levels(evaluator: Evaluator) -> list[Levels] | None:
-    """Labels that any of the arguments has are possible in all; zeros alone imply ones."""
-    if len(evaluator.kernels) == len(evaluator.parts) == 1 and (
-        own := evaluator.kernels[0]._levels()
-    ):
-        return own
-    data: Dataset = evaluator.call.data
-    count = len(data.members) - bool(data.groups)
-    try:
-        coded = [factorize(as_vector(each, "data"), "data") for each in data.originals()[:count]]
-        values = sort_labels({label for _, labels in coded for label in labels}, "data")
-    except (TypeError, ValueError):
+def _cell_counts(samples: list[_Sample], strata: Array | None, units: Array | None) -> Array | None:
+    """A row for each stratum, with the samples' cells end to end; None if there are too many."""
+    width = sum(sample.size for sample in samples)
+    height = 1 if strata is None else int(strata.max()) + 1
+    if width > MOST_CELLS or height * width > 16 * MOST_CELLS:
         return None
-    if binary := set(values) <= {0, 1}:
-        values = [0, 1]
-    if (
-        not binary
-        and not evaluator.compiled
-        and (len(values) > 2 or not isinstance(values[0], str))
-    ):
-        return None
-    if not 2 <= len(values) <= MOST_CELLS:
-        return None
-    groups = [Levels(np.arange(len(data.groups)), data.originals()[-1])] if data.groups else []
-    return [
-        Levels(rows.holding(values), np.array([values.index(label) for label in labels])[codes])
-        for rows, (codes, labels) in zip(data.members, coded, strict=False)
-    ] + groups
+    cells = []
+    start = 0
+    for sample in samples:
+        cells.append(start + sample.cell_of_row())
+        start += sample.size
+    cell_of_row = np.concatenate(cells)
+    if strata is not None:
+        cell_of_row += width * strata
+    return np.bincount(cell_of_row, units, height * width).reshape(height, width)
 
 
 def _possible(counts: Array, sample: Array, truth: Array | None) -> Array:
@@ -147,10 +148,10 @@ def _possible(counts: Array, sample: Array, truth: Array | None) -> Array:
 
 
 def _reproduces(table: CellTable) -> bool:
-    """Whether the counts give the estimate and, as a plain function gets more rows, only shares matter."""
-    observed, other = table.counts.sum(axis=0), 1 + np.arange(len(table.sample)) % 3
-    own, few, many = table.values(np.array([observed, other, 2 * other], float))
-    scale_free = table.evaluator.compiled or agrees(few, many, np.array(1e-12))
-    return scale_free and agrees(
-        own, table.run.t0, 1e-6 * np.nan_to_num(np.abs(own), posinf=0) + 1e-12
-    )
+    """Whether the counts give the estimate. A plain function gets more rows, so must not count them."""
+    observed = table.counts.sum(axis=0)
+    other = 1 + np.arange(len(table.sample)) % 3
+    estimate, of_other, of_twice = table.values(np.array([observed, other, 2 * other], float))
+    if not table.evaluator.compiled and not agrees(of_other, of_twice, np.array(1e-12)):
+        return False
+    return agrees(estimate, table.run.t0, 1e-6 * np.nan_to_num(np.abs(estimate), posinf=0) + 1e-12)

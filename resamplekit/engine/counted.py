@@ -35,68 +35,94 @@ def counted(
             "counts= and collapse= resample single units of one data set, so they take no clusters, "
             "other scheme, paired=False or vectorized=True. Stack samples, and pass by= and strata=."
         )
-    counts = None if counts is None else as_counts(whole, counts)
-    call = call if counts is None else _without_empty_groups(call, counts)
-    strata, weights = design.strata, call.sample_weight
-    if not collapsing:
-        order = np.argsort(row_ranks(call.data, strata, weights), kind="stable")
-        return replace(call, counted=(own := Multinomial.of(counts, order, strata))), design, own
-    data, counts, rows = collapse(call.data, strata, weights, counts)
-    strata, weights = (None if each is None else each[rows] for each in (strata, weights))
-    own = Multinomial.of(counts, np.arange(data.n), strata, collapsed=True, origins=rows)
-    return Call(data, call.form, weights, own), Design(data.n, strata), own
+    if counts is not None:
+        counts = as_counts(whole, counts)
+        call = _without_empty_groups(call, counts)
+    if collapsing:
+        return _collapsed(call, design, counts)
+    order = np.argsort(row_ranks(call.data, design.strata, call.sample_weight), kind="stable")
+    multinomial = Multinomial.of(counts, order, design.strata)
+    return replace(call, counted=multinomial), design, multinomial
+
+
+def _collapsed(call: Call, design: Design, counts: Array | None) -> tuple[Call, Design, Scheme]:
+    data, counts, rows = collapse(call.data, design.strata, call.sample_weight, counts)
+    strata = None if design.strata is None else design.strata[rows]
+    weights = None if call.sample_weight is None else call.sample_weight[rows]
+    multinomial = Multinomial.of(counts, np.arange(data.n), strata, collapsed=True, origins=rows)
+    return Call(data, call.form, weights, multinomial), Design(data.n, strata), multinomial
 
 
 def _without_empty_groups(call: Call, counts: Array) -> Call:
     """A group of no units does not occur. Its rows, which are never drawn, join another."""
     data = call.data
-    if not data.groups or (occurs := np.bincount(data.originals()[-1], counts) > 0).all():
+    if not data.groups:
         return call
-    codes = np.maximum(np.cumsum(occurs) - 1, 0)[data.originals()[-1]]
-    groups = Groups(codes, tuple(compress(data.groups, occurs)))
+    codes = data.originals()[-1]
+    occurs = np.bincount(codes, counts) > 0
+    if occurs.all():
+        return call
+    new_codes = np.maximum(np.cumsum(occurs) - 1, 0)
+    groups = Groups(new_codes[codes], tuple(compress(data.groups, occurs)))
     return replace(call, data=with_groups(replace(data, members=data.members[:-1]), groups))
 
 
 def about_counting_twice(functions: list[Statistic], call: Call, counts: Any) -> list[Note]:
     """Whether the statistic reads the counts too, though its rows are already repeated."""
-    (rows, *others), note = call.data.members[: -1 if call.data.groups else None], [_TWICE]
-    if others or call.form.stype != "data":
+    if len(call.own_data) > 1 or call.form.stype != "data":
         return []
-    if not (is_name(counts) and counts in rows.column_names()):
-        return note * (call.data.is_vector and np.array_equal(rows.data, counts))
-    samples = rows.whole(), rows.with_column(rows.whole(), counts, np.roll(np.arange(rows.n), 1))
+    rows = call.data.members[0]
+    if is_name(counts) and counts in rows.column_names():
+        reads_counts = _reads_column(functions, call, counts)
+    else:
+        reads_counts = call.data.is_vector and np.array_equal(rows.data, counts)
+    return [_TWICE] if reads_counts else []
+
+
+def _reads_column(functions: list[Statistic], call: Call, column: Any) -> bool:
+    """Whether any value changes when that column is shifted by a row."""
+
+    def values(sample: Any) -> Array:
+        return np.concatenate([read_output(f(sample, **call.form.kwargs))[0] for f in functions])
+
+    rows = call.data.members[0]
+    shifted = rows.with_column(rows.whole(), column, np.roll(np.arange(rows.n), 1))
     try:
         with recording():
-            before, after = (
-                np.concatenate([read_output(f(each, **call.form.kwargs))[0] for f in functions])
-                for each in samples
-            )
+            before, after = values(rows.whole()), values(shifted)
     except Exception:  # The run itself reports that.
-        return []
-    return note * (not np.allclose(before, after, equal_nan=True))
+        return False
+    return not np.allclose(before, after, equal_nan=True)
 
 
 def expanded(run: Run, purpose: str) -> Run:
     """The same run with a row for each unit, for work that needs them one by one."""
-    if run.plan is None or (scheme := run.plan.counted) is None:
+    if run.plan is None or run.plan.counted is None:
         return run
-    if run.plan.size > MOST_EXPANDED:
+    plan, scheme = run.plan, run.plan.counted
+    if plan.size > MOST_EXPANDED:
         raise TooLargeError(
-            f"{purpose} needs the units one by one, and the limit for that is {MOST_EXPANDED:,}. With "
-            "so many, BCa or ci.auto serves as well."
+            f"{purpose} needs the {plan.size:,} units one by one, and the limit for that is "
+            f"{MOST_EXPANDED:,}. With so many, BCa or ci.auto serves as well."
         )
-    evaluator, plan = run.need_evaluator(purpose), run.plan
+    evaluator = run.need_evaluator(purpose)
 
     def expand() -> Run:
-        rows, call = scheme.repeated(scheme.counts), evaluator.call
-        units = replace(
+        rows = scheme.repeated(scheme.counts)
+        of_rows = evaluator.call
+        call = Call(some_rows(of_rows.data, rows), of_rows.form, of_rows.weights_of(rows))
+        of_units = replace(
             plan, design=scheme.of_units(plan.design), scheme=OfUnits(scheme, plan.design)
         )
-        call = Call(some_rows(call.data, rows), call.form, call.weights_of(rows))
-        bound = evaluator.rebound(call, units)
-        jackknife = pending_jackknife(bound, units, run.settings.unsaved)
-        whole = run.whole and expanded(run.whole, purpose)
-        kept = {"data": call.data, "sample_weight": call.sample_weight, "whole": whole}
-        return replace(run, plan=units, evaluator=bound, jackknife=jackknife, **kept)  # type: ignore[arg-type]
+        bound = evaluator.rebound(call, of_units)
+        return replace(
+            run,
+            plan=of_units,
+            evaluator=bound,
+            jackknife=pending_jackknife(bound, of_units, run.settings.unsaved),
+            data=call.data,
+            sample_weight=call.sample_weight,
+            whole=None if run.whole is None else expanded(run.whole, purpose),
+        )
 
     return run.remember("expanded", expand)

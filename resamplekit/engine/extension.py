@@ -40,17 +40,18 @@ def extend(result: BootResult, by: int) -> BootResult:
 
 
 def extended(run: Run, by: int) -> Run:
-    if (
-        run.whole is not None
-    ):  # The other outputs are computed anyway, and may hold standard errors.
+    if run.whole is not None:
+        # The other outputs are computed anyway, and may hold standard errors.
         whole = extended(run.whole, by)
         t = whole.t[:, find(whole.names, list(run.names))]
         return replace(run, t=t, events=whole.events, whole=whole)
     if run.mapped_from is not None:
-        before, step = extended(run.mapped_from[0], by), run.mapped_from[1]
+        source, step = run.mapped_from
+        before = extended(source, by)
         t = np.concatenate([run.t, step.apply(before.t[run.R :])])
         return replace(run, t=t, events=before.events, mapped_from=(before, step))
-    evaluator, plan = run.need_evaluator("Adding replicates"), run.need_plan("Adding replicates")
+    evaluator = run.need_evaluator("Adding replicates")
+    plan = run.need_plan("Adding replicates")
     if isinstance(plan.seed, RSeed):
         raise ValueError(
             "An RSeed run cannot be extended, because R's resamples depend on their number. "
@@ -59,9 +60,8 @@ def extended(run: Run, by: int) -> Run:
     if plan.traits.R is not None:
         raise ValueError(f"The {plan.scheme.describe()} has {run.R:,} replicates, and no more.")
     task = evaluation("replicates", evaluator, plan, by)
-    more = complete(
-        replace(task, compute=partial(_later, evaluator, plan, run.R)), run.settings.unsaved
-    )
+    task = replace(task, compute=partial(_later, evaluator, plan, run.R))
+    more = complete(task, run.settings.unsaved)
     return replace(run, t=np.concatenate([run.t, more.values]), events=run.events + more.events())
 
 

@@ -4,10 +4,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from resamplekit.data import as_dataset, collapse, fingerprint, select, some_rows, with_groups
+from resamplekit._types import Array
+from resamplekit.data import (
+    Dataset,
+    as_dataset,
+    collapse,
+    fingerprint,
+    select,
+    some_rows,
+    with_groups,
+)
 from resamplekit.engine import setup
 from resamplekit.engine.jackknife.deletion import pending_jackknife
 from resamplekit.result import BootResult, Location, Run, contrasting, find, restore_run, result_of
+from resamplekit.schemes import Plan
 from resamplekit.statistic import (
     Evaluator,
     GroupedName,
@@ -64,14 +74,13 @@ def load(path: Location, statistic: Statistics | None = None, data: Any = None) 
 
 
 def _with_data(run: Run, data: Any) -> Run:
-    run.need_plan("Reattaching data").need_data("Reattaching data")
-    dataset = as_dataset(data, paired=not run.need_plan("Reattaching data").design.sizes)
-    dataset = select(dataset, run.form.columns)
-    if run.plan and (scheme := run.plan.counted) and scheme.collapsed:
-        rows = scheme.origins
-        fits = rows is not None and rows.max() < dataset.n
-        dataset = some_rows(dataset, rows) if fits else collapse(dataset, None, None, None).data  # type: ignore[arg-type]
-    dataset = with_groups(dataset, run.groups) if run.groups else dataset
+    plan = run.need_plan("Reattaching data")
+    plan.need_data("Reattaching data")
+    dataset = select(as_dataset(data, paired=not plan.design.sizes), run.form.columns)
+    if plan.counted is not None and plan.counted.collapsed:
+        dataset = _collapsed_as_before(dataset, plan.counted.origins)
+    if run.groups is not None:
+        dataset = with_groups(dataset, run.groups)
     if dataset.digest() != run.saved.data:
         raise ValueError(
             "These are not the data of the saved run. Pass the same rows, in the same order."
@@ -79,35 +88,50 @@ def _with_data(run: Run, data: Any) -> Run:
     return replace(run, data=dataset)
 
 
+def _collapsed_as_before(dataset: Dataset, origins: Array | None) -> Dataset:
+    if origins is not None and origins.max() < dataset.n:
+        return some_rows(dataset, origins)
+    return collapse(dataset, None, None, None).data
+
+
 def _with_statistic(run: Run, statistic: Statistics) -> Run:
-    plan, unsaved = run.need_plan("Reattaching a statistic"), run.saved.unsaved_kwargs
+    plan = run.need_plan("Reattaching a statistic")
     for each in statistic.values() if isinstance(statistic, Mapping) else [statistic]:
-        _check_keywords(each, unsaved)
+        _check_keywords(each, run.saved.unsaved_kwargs)
     whole = setup.bind(statistic, run.need_call("Reattaching a statistic"), plan, run.R)
-    narrow = _narrowed(whole, run)
-    if not agrees(narrow.estimate, run.t0, 1e-7 * spread_around(run.t0, run.t)) or not reproduces(
-        lambda r: narrow(plan, range(r, r + 1)).values[0], run.t, _SPOT_CHECKS
-    ):
-        lost = f" The file could not hold {', '.join(unsaved)}=." * bool(unsaved)
-        raise ValueError(
-            "This statistic does not give the saved estimate and replicates. Pass the one that made "
-            f"them. Keywords that JSON cannot hold, such as arrays, go in a functools.partial.{lost}"
-        )
-    evaluator = _narrowed(whole.sealed(whole(plan, range(min(run.R, 3))).values), run)
+    _check_values(_narrowed(whole, run), plan, run)
+    first_replicates = whole(plan, range(min(run.R, 3))).values
+    evaluator = _narrowed(whole.pinned(first_replicates), run)
+    outputs = evaluator.outputs
     return replace(
         run,
-        outputs=replace(
-            run.outputs, facts=evaluator.outputs.facts, sources=evaluator.outputs.sources
-        ),
+        outputs=replace(run.outputs, facts=outputs.facts, sources=outputs.sources),
         evaluator=evaluator,
         jackknife=run.jackknife or pending_jackknife(evaluator, plan, run.settings),
         saved=replace(run.saved, has_facts=True),
     )
 
 
+def _check_values(evaluator: Evaluator, plan: Plan, run: Run) -> None:
+    def replicate(r: int) -> Array:
+        return evaluator(plan, range(r, r + 1)).values[0]
+
+    has_estimate = agrees(evaluator.estimate, run.t0, 1e-7 * spread_around(run.t0, run.t))
+    if has_estimate and reproduces(replicate, run.t, _SPOT_CHECKS):
+        return
+    text = (
+        "This statistic does not give the saved estimate and replicates. Pass the one that made "
+        "them. Keywords that JSON cannot hold, such as arrays, go in a functools.partial."
+    )
+    if run.saved.unsaved_kwargs:
+        text += f" The file could not hold {', '.join(run.saved.unsaved_kwargs)}=."
+    raise ValueError(text)
+
+
 def _check_keywords(statistic: Any, unsaved: Mapping[str, str]) -> None:
     """Refuse a statistic that would use its default in place of a keyword that was not saved."""
-    parameters, given = parameters_of(statistic) or {}, unwrap(statistic)[1]
+    parameters = parameters_of(statistic) or {}
+    given = unwrap(statistic)[1]
     for name in unsaved.keys() & parameters.keys() - given.keys():
         if fingerprint(parameters[name].default) != unsaved[name]:
             raise ValueError(
@@ -121,19 +145,11 @@ def _with_contrasts(evaluator: Evaluator, parents: Mapping[str, Sequence[str]]) 
     if not all(a in place and b in place for _, a, b in parents.values()):
         return evaluator
     (kind,) = {kind for kind, _, _ in parents.values()}
-    pairs, grouped_names = (
-        [(place[a], place[b]) for _, a, b in parents.values()],
-        [GroupedName(name, "") for name in parents],
-    )
-    return evaluator.then(
-        *contrasting(
-            replace(evaluator.outputs, grouped_names=None),
-            contrast_of(kind),
-            pairs,
-            grouped_names,
-            keep=True,
-        )
-    )
+    pairs = [(place[a], place[b]) for _, a, b in parents.values()]
+    names = [GroupedName(name, "") for name in parents]
+    ungrouped = replace(evaluator.outputs, grouped_names=None)
+    step, outputs = contrasting(ungrouped, contrast_of(kind), pairs, names, keep=True)
+    return evaluator.then(step, outputs)
 
 
 def _narrowed(evaluator: Evaluator, run: Run) -> Evaluator:

@@ -15,6 +15,7 @@ from resamplekit.data import (
     as_dataset,
     find_groups,
     is_name,
+    list_labels,
     misaligned,
     select,
     with_groups,
@@ -85,17 +86,19 @@ def make_call(
     by: Any = None,
     scheme: Scheme | None = None,
 ) -> tuple[Call, Design, Scheme, list[Note]]:
+    """The checked data, their design, the scheme as bound to them, and the notes on all that."""
     dataset = data if isinstance(data, Dataset) else make_dataset(statistic, data, paired)
     weights = dataset.weights(sample_weight)
     scheme, design = bind_scheme(as_scheme(scheme), dataset, strata, clusters, weights)
     chosen = select(dataset, form.columns)
-    chosen = chosen if by is None else with_groups(chosen, find_groups(dataset, by))
+    if by is not None:
+        chosen = with_groups(chosen, find_groups(dataset, by))
     call = Call(chosen, form, weights)
     per_row = {"strata": strata, "clusters": clusters, "sample_weight": sample_weight, "by": by}
-    doubts = about_order(dataset, **per_row) + about_orientation(dataset)
+    notes = about_order(dataset, **per_row) + about_orientation(dataset)
     if weights is not None and clusters is None and not scheme.traits(design).survey:
-        doubts += about_counts(chosen, weights)
-    return call, design, scheme, doubts
+        notes += about_counts(chosen, weights)
+    return call, design, scheme, notes
 
 
 def about_order(dataset: Dataset, **per_row: Any) -> list[Note]:
@@ -103,14 +106,14 @@ def about_order(dataset: Dataset, **per_row: Any) -> list[Note]:
     data = dataset.originals()
     if not dataset.independent:
         return misaligned({"data": dataset.pack(data), **per_row})
-    given = {name: each for name, each in per_row.items() if isinstance(each, tuple)}
-    return [
-        note
-        for j, sample in enumerate(data)
-        for note in misaligned(
-            {f"data[{j}]": sample} | {f"{k}[{j}]": v[j] for k, v in given.items() if j < len(v)}
-        )
-    ]
+    notes = []
+    for j, sample in enumerate(data):
+        inputs = {f"data[{j}]": sample}
+        for name, by_sample in per_row.items():
+            if isinstance(by_sample, tuple) and j < len(by_sample):
+                inputs[f"{name}[{j}]"] = by_sample[j]
+        notes += misaligned(inputs)
+    return notes
 
 
 def bind(statistic: Statistics, call: Call, plan: Plan, R: int) -> Evaluator:
@@ -128,7 +131,22 @@ def bind(statistic: Statistics, call: Call, plan: Plan, R: int) -> Evaluator:
             f"A total grows with the number of rows, which the {plan.scheme.describe()} changes. "
             "Resample the mean, and multiply it with result.map."
         )
+    if plan.traits.negative_weights:
+        _check_negative_weights(evaluator, plan)
     return evaluator
+
+
+def _check_negative_weights(evaluator: Evaluator, plan: Plan) -> None:
+    for places, single in evaluator.one_at_a_time():
+        kernel = single.parts[0].description.kernel
+        if kernel is not None and not kernel._takes_negative_weights:
+            raise ValueError(
+                f"The {plan.scheme.describe()} has negative weights, with which "
+                f"{list_labels(evaluator.outputs.names[places])} is not defined: quantiles, ranks and "
+                "survival curves need weights of 0 or more. Means, totals, ratios and other "
+                "functions of weighted sums take them. Otherwise set the negative weights to 0, and "
+                "report that."
+            )
 
 
 def callables(statistic: Any, data: Any) -> list[Statistic]:

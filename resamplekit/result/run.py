@@ -135,7 +135,7 @@ class Run:
                 f"{purpose} calls the statistic again. Reattach it: "
                 "rk.load(path, statistic=..., data=...)."
             )
-        return self.evaluator.recalled(plan)
+        return self.evaluator.verified(plan)
 
     def noted(self, notes: Iterable[Note], *remarks: str) -> "Run":
         known = tuple(dict.fromkeys((*self.fixed_notes, *notes)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.result import precision
+from resamplekit.significance._ties import tie_tolerance
 
 
 class Counted(NamedTuple):
@@ -16,36 +16,46 @@ class Counted(NamedTuple):
     least: Array
 
 
-def tie_slack(observed: Array, null: Array) -> Array:
-    """Differences up to this are rounding. It is on the null's scale, so ties at 0 are found too."""
-    finite = np.where(np.isfinite(null), null, np.nan_to_num(observed, posinf=0, neginf=0))
-    eps = np.array([precision(t0, own) for t0, own in zip(observed, null.T, strict=True)])
-    low, high = np.quantile(finite, [0.05, 0.95], axis=0)  # Not the range: one draw may be huge.
-    return 16 * eps * np.maximum(np.abs(low), np.abs(high)) + 1e-9 * (high - low)
-
-
 def count_tails(
-    observed: Array, null: Array, alternative: str, exact: bool, two_sided: str = "doubled"
+    observed: Array,
+    null: Array,
+    alternative: str,
+    exact: bool,
+    two_sided: str = "doubled",
+    rounding: float = 0.0,
 ) -> Counted:
     """`null` has a row for each draw: all arrangements if `exact`, the observed one among them.
 
-    Draws that are NaN are left out.
+    Draws that are NaN are left out. `rounding` is that of the data, as `data_rounding` gives it.
     """
-    slack, size = tie_slack(observed, null), (~np.isnan(null)).sum(axis=0)
-    sides = 1 + (alternative == "two-sided" and two_sided == "doubled")
+    is_doubled = alternative == "two-sided" and two_sided == "doubled"
+    sides = 2 if is_doubled else 1
+    added = 0 if exact else 1  # Random draws are joined by the observed one.
+    size = (~np.isnan(null)).sum(axis=0)
     with np.errstate(all="ignore"):
-        above, below = (
-            (null >= observed - slack).sum(axis=0),
-            (null <= observed + slack).sum(axis=0),
-        )
-        if alternative != "two-sided":
-            count = above if alternative == "greater" else below
-        elif sides == 2:
-            count = np.minimum(above, below)
+        if alternative == "two-sided" and not is_doubled:
+            count = _count_as_far(observed, null, exact, rounding)
         else:
-            both = null if exact else np.vstack([null, observed])
-            centre = np.ma.masked_invalid(both).mean(axis=0).filled(0)
-            count = (np.abs(null - centre) >= np.abs(observed - centre) - slack).sum(axis=0)
-        tail = np.where(np.isnan(observed), np.nan, (count + (not exact)) / (size + (not exact)))
+            count = _count_in_tail(observed, null, alternative, rounding)
+        tail = np.where(np.isnan(observed), np.nan, (count + added) / (size + added))
         error = np.zeros(len(tail)) if exact else sides * np.sqrt(tail * (1 - tail) / size)
     return Counted(np.minimum(sides * tail, 1), error, (count == 0) & (not exact))
+
+
+def _count_in_tail(observed: Array, null: Array, alternative: str, rounding: float) -> Array:
+    """For two sides, in the smaller tail."""
+    tolerance = tie_tolerance(observed, null, null - observed, rounding)
+    above = (null >= observed - tolerance).sum(axis=0)
+    below = (null <= observed + tolerance).sum(axis=0)
+    if alternative == "two-sided":
+        return np.minimum(above, below)
+    return above if alternative == "greater" else below
+
+
+def _count_as_far(observed: Array, null: Array, exact: bool, rounding: float) -> Array:
+    """The draws that lie at least as far from the mean as the observed one."""
+    each_once = null if exact else np.vstack([null, observed])
+    centre = np.ma.masked_invalid(each_once).mean(axis=0).filled(0)
+    distances, own = np.abs(null - centre), np.abs(observed - centre)
+    tolerance = tie_tolerance(observed, null, distances - own, rounding)
+    return (distances >= own - tolerance).sum(axis=0)

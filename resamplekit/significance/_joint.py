@@ -4,8 +4,8 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.schemes import Stream
-from resamplekit.significance._counting import tie_slack
 from resamplekit.significance._multiplicity import by_rank, step_down
+from resamplekit.significance._ties import tie_slack
 
 # Ties are broken alike in every run, so that a result has one set of adjusted p-values.
 _TIES = Stream.from_seed(0).child("ties")

@@ -3,11 +3,13 @@
 from resamplekit.errors import Note
 from resamplekit.statistic._arguments.call import Call, Form
 from resamplekit.statistic._arguments.signature import (
+    free_axis,
     parameters_of,
     positional_count,
     weight_keyword,
 )
-from resamplekit.statistic._checks.after_run import about_estimates, about_run
+from resamplekit.statistic._arguments.stack import Stack
+from resamplekit.statistic._checks.after_run import about_estimates, about_fixed, about_run
 from resamplekit.statistic._checks.totals import VARYING_TOTAL
 from resamplekit.statistic._data_summary import (
     DataSummary,
@@ -16,6 +18,7 @@ from resamplekit.statistic._data_summary import (
     Placements,
     Spread,
 )
+from resamplekit.statistic._evaluation.batch import Batch
 from resamplekit.statistic._evaluation.compiled import with_arrays
 from resamplekit.statistic._evaluation.deferring import DEGENERATE, ONE_AT_A_TIME
 from resamplekit.statistic._evaluation.empty import EMPTY
@@ -24,23 +27,28 @@ from resamplekit.statistic._evaluation.evaluator import (
     Evaluator,
     Statistics,
     make_evaluator,
-    name_of,
 )
-from resamplekit.statistic._facts import UNKNOWN, Facts, Point
+from resamplekit.statistic._evaluation.rearranged import RearrangedCall
+from resamplekit.statistic._facts import UNKNOWN, Facts, Point, for_each
 from resamplekit.statistic._kernel import (
     Kernel,
     cast_weights,
     estimate_of,
     facts_of,
     from_kernel,
-    protocol_attribute,
-    unwrap,
 )
 from resamplekit.statistic._means import FromMeans, add_sums, from_means
 from resamplekit.statistic._outputs.contrasts import Contrast, contrast_of
 from resamplekit.statistic._outputs.layout import Layout, check_unique, read_output, read_values
 from resamplekit.statistic._outputs.step import GroupedName, Outputs, Step
 from resamplekit.statistic._pinning import Pinned
+from resamplekit.statistic._protocol import (
+    Wrapper,
+    name_of,
+    protocol_attribute,
+    stated_facts,
+    unwrap,
+)
 from resamplekit.statistic._scales import NATURAL_SCALES
 from resamplekit.statistic._spot_check import SpotCheck, agrees, reproduces, spread_around
 

@@ -1,4 +1,4 @@
-"""What some kernels can hand to intervals that need no replicates."""
+"""Summaries of the data, which some kernels hand to the intervals that need no replicates."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
+
+from resamplekit._types import Array
 from resamplekit.errors import check_choice
+from resamplekit.statistic._scales import NATURAL_SCALES
 
 
 class Point(NamedTuple):
@@ -61,7 +65,7 @@ class Facts:
     _point: Point | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        check_choice(self.transform, "transform", (None, "log", "logit", "atanh", "log1p"))
+        check_choice(self.transform, "transform", (None, *NATURAL_SCALES))
         low, high = map(float, self.range)
         if not low <= high:
             raise ValueError(f"range must be (low, high); got {self.range!r}.")
@@ -74,7 +78,24 @@ UNKNOWN = Facts()
 
 
 def for_each(stated: Facts | Sequence[Facts], size: int) -> tuple[Facts, ...]:
-    each = (stated,) * size if isinstance(stated, Facts) else tuple(stated)
+    if isinstance(stated, Facts):
+        return (stated,) * size
+    each = tuple(stated)
     if len(each) != size:
-        raise ValueError(f"facts must be one Facts, or one for each of {size} outputs.")
+        raise ValueError(
+            f"facts must be one Facts, or one for each of {size} outputs; got {len(each)}."
+        )
     return each
+
+
+def holding_for(facts: Facts, values: Array) -> Facts:
+    """Without the range or the natural scale, if some of these values lie outside it."""
+    known = values[~np.isnan(values)]
+    if ((known < facts.range[0]) | (known > facts.range[1])).any():
+        facts = replace(facts, range=UNKNOWN.range, cells=False)
+    if facts.transform is not None:
+        with np.errstate(all="ignore"):
+            scaled = NATURAL_SCALES[facts.transform].forward(known)
+        if np.isnan(scaled).any():
+            facts = replace(facts, transform=None)
+    return facts

@@ -8,11 +8,12 @@ from typing import Any, ParamSpec
 
 import numpy as np
 
-from resamplekit._types import Array, Statistic
+from resamplekit._types import Array
 from resamplekit.data import misaligned
 from resamplekit.errors import Note, warn
 from resamplekit.statistic._data_summary import DataSummary, Levels
 from resamplekit.statistic._facts import Facts, for_each
+from resamplekit.statistic._scales import NATURAL_SCALES
 
 P = ParamSpec("P")
 
@@ -36,8 +37,8 @@ class Kernel(ABC):
     notes : tuple of Note
         Notes for every interval.
     facts : Facts, sequence of Facts, or None
-        Of all outputs, or of each. None stands for ``Facts(smooth=smooth, transform=transform)``,
-        from attributes of those names, which are True and None by default.
+        Of all outputs, or of each. None stands for the function's own ``facts`` or, without those,
+        ``Facts(smooth=smooth, transform=transform)``, from attributes that are True and None by default.
     compact : bool
         True if counts may come as ``uint8``, which is faster but overflows in careless arithmetic.
     effort : int
@@ -73,10 +74,13 @@ class Kernel(ABC):
     _least_batch: int = 1
     _light = False  # Whether thousands of replicates are done before threads would have started.
     _self_contained: bool = False  # It reads nothing that could change, so needs no later check.
-    _is_twin: bool = False  # For another library's function, whose errors and doubts it keeps.
+    _is_twin: bool = False  # Of another library's function, whose errors and warnings it keeps.
+    # It tells what the statistic is, but its values may differ, as float64 ones do from float32.
+    _describes_only: bool = False
     _has_output_notes: bool = (
-        False  # Whether to ask for them, which costs a pass over the replicates.
+        False  # Whether to ask for them: that takes a pass over the replicates.
     )
+    _takes_negative_weights: bool = True
 
     def tally(self, weights: Array) -> Any:
         """Reduce the weights to what `evaluate` and `cautions` need. By default, the weights."""
@@ -112,6 +116,14 @@ class Kernel(ABC):
     def _levels(self) -> list[Levels] | None:
         """Of each argument, if a statistic of cell counts first turns its data into labels."""
         return None
+
+    def _inherit(self, kernels: Sequence["Kernel"]) -> None:
+        """Take over what holds of the kernels that this one is made of."""
+        self.notes = tuple(dict.fromkeys(note for kernel in kernels for note in kernel.notes))
+        self._self_contained = all(kernel._self_contained for kernel in kernels)
+        self._is_twin = any(kernel._is_twin for kernel in kernels)
+        self._describes_only = any(kernel._describes_only for kernel in kernels)
+        self._takes_negative_weights = all(kernel._takes_negative_weights for kernel in kernels)
 
     def present(self, value: Array) -> Any:
         """One value as a plain call returns it."""
@@ -153,7 +165,8 @@ def from_kernel(bind: Callable[P, Kernel]) -> Callable[P, Any]:
     @functools.wraps(bind)
     def statistic(*args: P.args, **kwargs: P.kwargs) -> Any:
         kernel = bind(*args, **kwargs)
-        warn(misaligned({**dict(zip(signature.parameters, args, strict=False)), **kwargs}))
+        by_name = dict(zip(signature.parameters, args, strict=False))
+        warn(misaligned(by_name | kwargs))
         return kernel.present(estimate_of(kernel))
 
     signature = inspect.signature(bind).replace(return_annotation=Any)
@@ -161,45 +174,28 @@ def from_kernel(bind: Callable[P, Kernel]) -> Callable[P, Any]:
     return statistic
 
 
-def facts_of(kernel: Kernel, size: int) -> tuple[Facts, ...]:
-    stated = kernel.facts
+def facts_of(
+    kernel: Kernel, size: int, otherwise: Facts | Sequence[Facts] | None = None
+) -> tuple[Facts, ...]:
+    """Of each output. `otherwise` are those of the kernel's function, for a kernel that states none."""
+    stated = otherwise if kernel.facts is None else kernel.facts
     if stated is None:
-        known = kernel.transform if kernel.transform in ("log", "logit", "atanh") else None
-        stated = Facts(smooth=kernel.smooth, transform=known)
+        scale = kernel.transform if kernel.transform in NATURAL_SCALES else None
+        stated = Facts(smooth=kernel.smooth, transform=scale)
     return for_each(stated, size)
 
 
 def cast_weights(kernel: Kernel, weights: Array) -> Array:
     """The weights in a dtype that the kernel accepts."""
-    return weights.astype(np.int64) if weights.dtype == np.uint8 and not kernel.compact else weights
+    if weights.dtype == np.uint8 and not kernel.compact:
+        return weights.astype(np.int64)
+    return weights
 
 
 def estimate_of(kernel: Kernel, counts: Array | None = None) -> Array:
-    ones = (
-        cast_weights(kernel, np.ones((1, kernel.n), np.uint8))
-        if counts is None
-        else counts[np.newaxis]
-    )
+    """The statistic of the full data, in which each row counts once or by `counts`."""
+    if counts is None:
+        counts = np.ones(kernel.n, np.uint8)
     with np.errstate(all="ignore"):
-        return np.asarray(kernel.evaluate(kernel.tally(ones)), dtype=np.float64)[0]
-
-
-def unwrap(statistic: Statistic) -> tuple[Statistic, dict[str, Any]]:
-    """The function inside partials that fix keywords only, and those keywords."""
-    keywords: dict[str, Any] = {}
-    while isinstance(statistic, functools.partial) and not statistic.args:
-        keywords = {**statistic.keywords, **keywords}
-        statistic = statistic.func
-    return statistic, keywords
-
-
-def protocol_attribute(statistic: Statistic, attribute: str) -> Any:
-    """What a statistic offers under this name, or None.
-
-    ``functools.wraps`` copies attributes onto wrappers that may compute something else, so those
-    copies do not count.
-    """
-    function = unwrap(statistic)[0]
-    offered = getattr(function, attribute, None)
-    inherited = getattr(getattr(function, "__wrapped__", None), attribute, None)
-    return None if offered is inherited else offered
+        tally = kernel.tally(cast_weights(kernel, counts[np.newaxis]))
+        return np.asarray(kernel.evaluate(tally), dtype=np.float64)[0]

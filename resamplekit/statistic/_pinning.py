@@ -9,7 +9,7 @@ from types import CellType, CodeType, FunctionType
 from typing import Any
 
 from resamplekit.data import snapshot
-from resamplekit.statistic._groups.per_group import PerGroup
+from resamplekit.statistic._protocol import Wrapper
 
 Restorer = Callable[[], Any]
 
@@ -34,12 +34,13 @@ def _pin(value: Any, seen: set[int]) -> Restorer:
     if id(value) in seen:
         return lambda: value
     if type(value) is partial:
-        function, (args, keywords) = _pin(value.func, seen), snapshot((value.args, value.keywords))
+        function = _pin(value.func, seen)
+        args, keywords = snapshot((value.args, value.keywords))
         return lambda: partial(function(), *args, **keywords)
     if isinstance(value, FunctionType):
         seen.add(id(value))
         return _pin_function(value, seen)
-    if (is_dataclass(value) and not isinstance(value, type)) or isinstance(value, PerGroup):
+    if (is_dataclass(value) and not isinstance(value, type)) or isinstance(value, Wrapper):
         fields = getattr(value, "__dict__", {}).items()
         pins = {name: _pin(f, seen) for name, f in fields if callable(f)}
         return partial(_with_fields, value, pins)
@@ -48,29 +49,35 @@ def _pin(value: Any, seen: set[int]) -> Restorer:
 
 def _pin_function(function: FunctionType, seen: set[int]) -> Restorer:
     def pin(value: Any) -> Restorer:  # Another module's functions do not read these variables.
-        near = isinstance(value, FunctionType) and value.__globals__ is function.__globals__
-        return _pin(value, seen) if near else lambda: value
+        if isinstance(value, FunctionType) and value.__globals__ is function.__globals__:
+            return _pin(value, seen)
+        return lambda: value
 
     pins = {name: pin(value) for name, value in _variables(function).items()}
     return partial(_with_variables, function, pins)
 
 
 def _with_fields(value: Any, pins: dict[str, Restorer]) -> Any:
-    if not (changed := _changed(pins, getattr(value, "__dict__", {}))):
+    changed = _changed(pins, getattr(value, "__dict__", {}))
+    if not changed:
         return value
-    vars(value := copy.copy(value)).update(changed)
-    return value
+    restored = copy.copy(value)
+    vars(restored).update(changed)  # It may be frozen.
+    return restored
 
 
 def _with_variables(function: FunctionType, pins: dict[str, Restorer]) -> FunctionType:
-    if not (changed := _changed(pins, _variables(function))):
+    changed = _changed(pins, _variables(function))
+    if not changed:
         return function
     code = function.__code__
-    cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
-    closure = tuple(CellType(changed.pop(name)) if name in changed else c for name, c in cells)
-    names = {**function.__globals__, **changed} if changed else function.__globals__
-    restored = FunctionType(code, names, function.__name__, function.__defaults__, closure)
-    restored.__kwdefaults__, restored.__dict__ = function.__kwdefaults__, function.__dict__
+    closure = []
+    for name, current in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        closure.append(CellType(changed.pop(name)) if name in changed else current)
+    scope = {**function.__globals__, **changed} if changed else function.__globals__
+    restored = FunctionType(code, scope, function.__name__, function.__defaults__, tuple(closure))
+    restored.__kwdefaults__ = function.__kwdefaults__
+    restored.__dict__ = function.__dict__
     return restored
 
 
@@ -81,7 +88,8 @@ def _changed(pins: dict[str, Restorer], now: dict[str, Any]) -> dict[str, Any]:
 
 def _variables(function: FunctionType) -> dict[str, Any]:
     """The outer variables that it reads. Those that it assigns, such as counters, are its own."""
-    code, scope = function.__code__, function.__globals__
+    code = function.__code__
+    scope = function.__globals__
     read, assigned = _names(code)
     found = {name: scope[name] for name in read if name in scope}
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
@@ -98,8 +106,10 @@ def _names(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
     steps = list(dis.get_instructions(code))
     read = {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
     assigned = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
-    inner = [_names(each) for each in code.co_consts if isinstance(each, CodeType)]
-    return (
-        frozenset(read).union(*(names[0] for names in inner)),
-        frozenset(assigned - set(code.co_cellvars)).union(*(names[1] for names in inner)),
-    )
+    assigned -= set(code.co_cellvars)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            inner_read, inner_assigned = _names(inner)
+            read |= inner_read
+            assigned |= inner_assigned
+    return frozenset(read), frozenset(assigned)

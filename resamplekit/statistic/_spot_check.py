@@ -30,22 +30,23 @@ def agrees(new: Array, stored: Array, slack: Array) -> bool:
     return bool((near | (new == stored) | (np.isnan(new) & np.isnan(stored))).all())
 
 
-def telling_rows(values: Array, count: int) -> list[int]:
-    """Rows likely to tell two statistics apart: extremes, one with a gap, then evenly spaced ones."""
-    gaps = np.isnan(values)
-    if not len(rows := np.flatnonzero(~gaps.all(axis=1))):
+def informative_rows(values: Array, count: int) -> list[int]:
+    """Rows likely to tell two statistics apart: extremes, one with a NaN, then evenly spaced ones."""
+    missing = np.isnan(values)
+    rows = np.flatnonzero(~missing.all(axis=1))
+    if not len(rows):
         return []
-    column = values[:, gaps.sum(axis=0).argmin()]
-    partly = rows[gaps[rows].any(axis=1)][:1]
+    fullest = values[:, missing.sum(axis=0).argmin()]
+    partly_missing = rows[missing[rows].any(axis=1)][:1]
     spaced = rows[np.linspace(0, len(rows) - 1, count, dtype=int)]
-    chosen = (np.nanargmax(column), *partly, np.nanargmin(column), *spaced)
+    chosen = (np.nanargmax(fullest), *partly_missing, np.nanargmin(fullest), *spaced)
     return list(dict.fromkeys(map(int, chosen)))[:count]
 
 
 def reproduces(compute: Callable[[int], Array], values: Array, count: int) -> bool:
     """Whether up to `count` stored rows come out again; fewer are tried if that is slow."""
     began = time.monotonic()
-    for r in telling_rows(values, count):
+    for r in informative_rows(values, count):
         if not agrees(compute(r), values[r], 1e-7 * spread_around(values[r], values)):
             return False
         if time.monotonic() - began > _SECONDS_FOR_CHECKS:
@@ -63,22 +64,27 @@ class SpotCheck:
 
     @classmethod
     def of(cls, t0: Array, t: Array) -> "SpotCheck":
-        r = (telling_rows(t[:_LOOKED_AT], 1) or [0])[0]
+        rows = informative_rows(t[:_LOOKED_AT], 1)
+        r = rows[0] if rows else 0
         return cls(r, np.array([t0, t[r]]), spread_around(t0, t[:_LOOKED_AT]))
 
     def check(self, redo: Callable[[], Array], what: str) -> None:
         """Raise unless `redo` gives the two rows again, or is random and comes near them."""
-        if agrees(first := redo(), self.values, _HARMLESS * self.spread):
+        first = redo()
+        if agrees(first, self.values, _HARMLESS * self.spread):
             return
         runs = np.array([first, *(redo() for _ in range(_REPEATS))])
-        if not all(agrees(run, first, 1e-7 * self.spread) for run in runs):
-            reach = 6 * spread_around(first, runs) + 2 * self.spread
-            with np.errstate(invalid="ignore"):
-                if not (np.abs(np.median(runs, axis=0) - self.values) > reach).any():
-                    return
+        is_random = not all(agrees(run, first, 1e-7 * self.spread) for run in runs)
+        if is_random and self._is_near(runs):
+            return
         raise ValueError(
             f"{what} no longer gives this result's estimate and replicates, so nothing more can be "
             "computed with it. Something that it reads has changed since the call: most likely a "
             "loop variable, or a list, frame or model that was changed in place. Give it its own "
             "copy, as in lambda d, c=c: ..., or ask for the interval before the change."
         )
+
+    def _is_near(self, runs: Array) -> bool:
+        allowed = 6 * spread_around(runs[0], runs) + 2 * self.spread
+        with np.errstate(invalid="ignore"):
+            return not (np.abs(np.median(runs, axis=0) - self.values) > allowed).any()

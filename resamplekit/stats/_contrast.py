@@ -1,5 +1,6 @@
 """A statistic of one sample, set against that of another."""
 
+import inspect
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
@@ -14,14 +15,17 @@ from resamplekit.statistic import (
     Contrast,
     Facts,
     Kernel,
+    Wrapper,
     cast_weights,
     contrast_of,
     estimate_of,
     facts_of,
+    free_axis,
     name_of,
     positional_count,
     protocol_attribute,
     read_output,
+    stated_facts,
     unwrap,
     weight_keyword,
 )
@@ -63,7 +67,7 @@ def contrast(
 
 
 @dataclass(frozen=True, eq=False)
-class _Contrasted:
+class _Contrasted(Wrapper):
     statistic: Statistic
     contrast: Contrast
 
@@ -72,25 +76,45 @@ class _Contrasted:
         return f"{name_of(self.statistic)}_{self.contrast.kind.replace(' ', '_')}"
 
     @property
-    def facts(self) -> Facts:
-        own = protocol_attribute(self.statistic, "facts")
-        own = own if isinstance(own, Facts) else UNKNOWN
-        return self.contrast.facts(own, own)
+    def __signature__(self) -> inspect.Signature:
+        """It has the ``axis`` of a statistic of one vector, and so is called on batches too."""
+        signature = inspect.signature(self.__call__)
+        axis = free_axis(self.statistic, 1) if self._argument_count < 2 else None
+        if axis is None:
+            return signature
+        *named, others = signature.parameters.values()
+        return signature.replace(parameters=[*named, axis.replace(kind=axis.KEYWORD_ONLY), others])
+
+    @property
+    def facts(self) -> Facts | list[Facts]:
+        stated = stated_facts(twin_of(self.statistic)) or UNKNOWN
+        if isinstance(stated, Facts):
+            return self.contrast.facts(stated, stated)
+        return [self.contrast.facts(each, each) for each in stated]
 
     def __call__(self, a: Any, b: Any, *, sample_weight: Any = None, **kwargs: Any) -> Any:
-        keyword = weight_keyword(self.statistic) if sample_weight is not None else ""
-        if keyword is None:
-            if (kernel := self.bind_samples(a, b, sample_weight=sample_weight, **kwargs)) is None:
-                raise TypeError("The statistic takes no weights. Add a sample_weight parameter.")
-            return kernel.present(estimate_of(kernel))
-        one, second = (
-            self.statistic(*self._arguments(sample), **kwargs, **({keyword: w} if keyword else {}))
-            for sample, w in zip((a, b), _pair(sample_weight), strict=True)
-        )
-        if isinstance(one, float) and isinstance(second, float):
-            return float(self.contrast(np.float64(one), np.float64(second)))  # type: ignore[arg-type]
-        first, layout = read_output(one)
-        values = self.contrast(first, layout.align(second)[0])
+        keywords = [kwargs, kwargs]
+        if sample_weight is not None:
+            keyword = weight_keyword(self.statistic)
+            if keyword is None:
+                return self._by_kernel(a, b, sample_weight, kwargs)
+            keywords = [{**kwargs, keyword: weights} for weights in _pair(sample_weight)]
+        of_a = self.statistic(*self._arguments(a), **keywords[0])
+        of_b = self.statistic(*self._arguments(b), **keywords[1])
+        return self._of_outputs(of_a, of_b)
+
+    def _by_kernel(self, a: Any, b: Any, sample_weight: Any, kwargs: dict[str, Any]) -> Any:
+        """NumPy's mean and its kin take weights only through their twins."""
+        kernel = self.bind_samples(a, b, sample_weight=sample_weight, **kwargs)
+        if kernel is None:
+            raise TypeError("The statistic takes no weights. Add a sample_weight parameter.")
+        return kernel.present(estimate_of(kernel))
+
+    def _of_outputs(self, of_a: Any, of_b: Any) -> Any:
+        if isinstance(of_a, float) and isinstance(of_b, float):
+            return float(self.contrast(np.float64(of_a), np.float64(of_b)))  # type: ignore[arg-type]
+        first, layout = read_output(of_a)
+        values = self.contrast(first, layout.align(of_b)[0])
         if layout.labels is not None and layout.shape:
             return dict(zip(layout.labels, values.tolist(), strict=True))
         return values.reshape(layout.shape) if layout.shape else float(values[0])
@@ -105,21 +129,23 @@ class _Contrasted:
 
     def _bind(self, a: Any, b: Any, paired: bool, sample_weight: Any = None, **kwargs: Any) -> Any:
         statistic = twin_of(self.statistic)
-        if (bind := protocol_attribute(statistic, "bind_kernel")) is None:
+        bind = protocol_attribute(statistic, "bind_kernel")
+        if bind is None:
             return None
-        keywords = {**unwrap(statistic)[1], **kwargs}
-        first, second = (
-            bind(
-                *self._arguments(sample), **keywords, **({} if w is None else {"sample_weight": w})
-            )
-            for sample, w in zip((a, b), _pair(sample_weight), strict=True)
-        )
+        kernels = []
+        for sample, weights in zip((a, b), _pair(sample_weight), strict=True):
+            keywords = {**unwrap(statistic)[1], **kwargs}
+            if weights is not None:
+                keywords["sample_weight"] = weights
+            kernels.append(bind(*self._arguments(sample), **keywords))
+        first, second = kernels
         if first is None or second is None or first.labels != second.labels:
             return None
-        return _TwoSamples(first, second, self.contrast, paired)
+        return _TwoSamples(first, second, self.contrast, paired, stated_facts(statistic))
 
     def _arguments(self, sample: Any) -> tuple[Any, ...]:
-        if self._count < 2:
+        """A sample's columns, if the statistic takes several arguments."""
+        if self._argument_count < 2:
             return (sample,)
         rows = as_rows(sample)
         columns = tuple(rows.arrays()) if rows.column_names() else tuple(np.atleast_2d(rows.data.T))
@@ -128,7 +154,7 @@ class _Contrasted:
         return columns
 
     @cached_property
-    def _count(self) -> int:
+    def _argument_count(self) -> int:
         twin = find_twin(self.statistic)  # A renamed argument may have a default for a while.
         return max(positional_count(self.statistic), twin.arguments if twin else 0)
 
@@ -140,15 +166,20 @@ def _pair(weights: Any) -> tuple[Any, Any]:
 class _TwoSamples(Kernel):
     compact = True
 
-    def __init__(self, first: Kernel, second: Kernel, contrast: Contrast, paired: bool) -> None:
-        self.kernels, self.contrast, self.paired = (first, second), contrast, paired
+    def __init__(
+        self, first: Kernel, second: Kernel, contrast: Contrast, paired: bool, stated: Any
+    ) -> None:
+        self.kernels = first, second
+        self._inherit(self.kernels)
+        self.contrast = contrast
+        self.paired = paired
         self.n = first.n if paired else first.n + second.n
-        self.labels, self.effort = first.labels, max(first.effort, second.effort) * (1 + paired)
-        self.notes = (*first.notes, *second.notes)
-        self._self_contained, self._is_twin = first._self_contained, first._is_twin
-        contrast.check(*(estimates := [estimate_of(kernel) for kernel in self.kernels]))
-        pairs = zip(*(facts_of(kernel, estimates[0].size) for kernel in self.kernels), strict=True)
-        self.facts = [contrast.facts(*pair) for pair in pairs]
+        self.labels = first.labels
+        self.effort = max(first.effort, second.effort) * (2 if paired else 1)
+        estimates = [estimate_of(kernel) for kernel in self.kernels]
+        contrast.check(*estimates)
+        facts = [facts_of(kernel, estimates[0].size, stated) for kernel in self.kernels]
+        self.facts = [contrast.facts(*pair) for pair in zip(*facts, strict=True)]
 
     def tally(self, weights: Array) -> list[Any]:
         return [kernel.tally(own) for kernel, own in self._split(weights)]

@@ -10,11 +10,8 @@ from resamplekit.stats._moments import CANCELLED, MomentKernel, Sums, standardiz
 from resamplekit.stats._ranks import codes_of, net_ranks
 from resamplekit.stats._two_samples import TwoSampleKernel, of_two_samples
 
-_OF_G = Facts(smooth=True, null=0.0)
-_OF_DELTA = Facts(range=(-1, 1), transform="atanh", smooth=True, null=0.0)
 
-
-@of_two_samples(_OF_G)
+@of_two_samples
 def hedges_g(a: Any, b: Any, *, sample_weight: Any = None) -> TwoSampleKernel:
     """Hedges' g: the mean of `a` less that of `b`, over the pooled standard deviation, times J.
 
@@ -52,7 +49,8 @@ class _Sample(NamedTuple):
 
 
 class HedgesG(TwoSampleKernel, MomentKernel):
-    facts, effort = _OF_G, 2
+    facts = Facts(smooth=True, null=0.0)
+    effort = 2
 
     def __init__(self, a: Any, b: Any, sample_weight: Any) -> None:
         super().__init__(a, b, sample_weight)
@@ -72,9 +70,10 @@ class HedgesG(TwoSampleKernel, MomentKernel):
         return (_gap(a, b) * _factor(a.rows + b.rows - 2) / np.sqrt(a.squares + b.squares))[:, 0]
 
     def jackknife(self, counts: Array) -> Array:
-        a, b = tally = self.tally(counts)
-        value, factor = self.evaluate(tally)[:, np.newaxis], _factor(a.rows + b.rows - 3)
-        changes, doubtful = [], []
+        a, b = self.tally(counts)
+        value = self.evaluate([a, b])[:, np.newaxis]
+        factor = _factor(a.rows + b.rows - 3)
+        changes, cancelled = [], []
         sides = zip((1, -1), (a, b), (b, a), self.samples, self.copy_weights(), strict=True)
         for sign, (sums, rows), other, x, weight in sides:
             rest = np.where(rows > 1, sums.total - weight, np.nan)
@@ -82,8 +81,8 @@ class HedgesG(TwoSampleKernel, MomentKernel):
             gap = _gap(a, b) - sign * (x - sums.origin - sums.offset) * weight / rest
             deleted = gap * factor / np.sqrt(left * (rows - 1) / rest + other.squares)
             changes.append(np.where(weight > 0, deleted - value, 0))
-            doubtful.append(left < CANCELLED * sums.squares)
-        return self.redo(np.hstack(changes), value, counts, np.hstack(doubtful))
+            cancelled.append(left < CANCELLED * sums.squares)
+        return self.redo(np.hstack(changes), value, counts, np.hstack(cancelled))
 
 
 def _gap(a: _Sample, b: _Sample) -> Array:
@@ -97,7 +96,7 @@ def _factor(df: Array) -> Array:
     return np.sqrt(2) * poch(np.where(df > 1, (df - 1) / 2, np.nan), 0.5)
 
 
-@of_two_samples(_OF_DELTA)
+@of_two_samples
 def cliffs_delta(a: Any, b: Any, *, sample_weight: Any = None) -> TwoSampleKernel:
     """Cliff's delta: the chance that a value of `a` is above one of `b`, less that it is below.
 
@@ -127,7 +126,8 @@ def cliffs_delta(a: Any, b: Any, *, sample_weight: Any = None) -> TwoSampleKerne
 
 
 class CliffsDelta(TwoSampleKernel):
-    facts, effort = _OF_DELTA, 4
+    facts = Facts(range=(-1, 1), transform="atanh", smooth=True, null=0.0)
+    effort = 4
 
     def __init__(self, a: Any, b: Any, sample_weight: Any) -> None:
         super().__init__(a, b, sample_weight)
@@ -142,8 +142,9 @@ class CliffsDelta(TwoSampleKernel):
 
     def jackknife(self, counts: Array) -> Array:
         # Delta is the mean dominance within either sample, so this is the jackknife of a mean.
-        tally, changes = self.tally(counts), []
+        tally = self.tally(counts)
         value = self.evaluate(tally)[:, np.newaxis]
+        changes = []
         for side, weight in enumerate(self.copy_weights()):
             left = _total(tally[side]) - weight
             share = weight / np.where(left > 0, left, np.nan)
@@ -159,7 +160,8 @@ class CliffsDelta(TwoSampleKernel):
         """For each row of one sample, the delta between it alone and the other sample."""
         other = tally[1 - side]
         net = net_ranks(other, self.codes[1 - side], self.codes[side])
-        return net / ((1 - 2 * side) * _total(other))
+        sign = 1 if side == 0 else -1
+        return sign * net / _total(other)
 
 
 def _total(weights: Array) -> Array:

@@ -13,6 +13,7 @@ from resamplekit.stats._quantiles import median, quantile, trimmed_mean
 
 
 def _vector(data: Any) -> Array | None:
+    """The data, if our kernels compute with them as NumPy does."""
     x = np.asarray(data)
     exact = x.dtype == np.float64 or x.dtype.kind in "biu"
     return x if x.ndim == 1 and exact and np.isfinite(x).all() else None
@@ -30,7 +31,8 @@ def _centre(ours: Statistic, _: Statistic, data: Any, *, sample_weight: Any = No
 def _spread(
     ours: Statistic, _: Statistic, data: Any, *, ddof: Any = 0, sample_weight: Any = None
 ) -> Any:
-    if (x := _vector(data)) is None:
+    x = _vector(data)
+    if x is None:
         return None
     return protocol_attribute(ours, "bind_kernel")(x, ddof=ddof, sample_weight=sample_weight)
 
@@ -38,34 +40,34 @@ def _spread(
 def _quantile(
     whole: int, _: Statistic, data: Any, *, q: Any, method: str = "linear"
 ) -> Kernel | None:
-    x, levels = _vector(data), np.asarray(q)
+    x = _vector(data)
+    levels = np.asarray(q)
     if x is None or x.dtype == bool or method != "linear" or levels.dtype not in (float, int):
         return None
     if x.dtype.kind == "i" and int(x.max()) - int(x.min()) > np.iinfo(x.dtype).max:
         return None  # NumPy's differences wrap around.
-    return _standing_in(quantile, x, levels / whole)
+    return _twin_kernel(quantile, x, levels / whole)
 
 
 def _trim_mean(_: Statistic, data: Any, *, proportiontocut: float) -> Kernel | None:
-    if (x := _vector(data)) is None or not isinstance(proportiontocut, int | float):
+    x = _vector(data)
+    if x is None or not isinstance(proportiontocut, int | float):
         return None
-    return _standing_in(trimmed_mean, x, proportiontocut)
+    return _twin_kernel(trimmed_mean, x, proportiontocut)
 
 
-def _standing_in(ours: Statistic, *arguments: Any) -> Kernel | None:
+def _twin_kernel(ours: Statistic, *arguments: Any) -> Kernel | None:
     try:
         kernel = protocol_attribute(ours, "bind_kernel")(*arguments)
     except ValueError:  # The library may accept more than we do.
         return None
-    kernel.labels, kernel._is_twin = None, True  # The plain call's outputs have no names.
+    kernel._is_twin = True
+    kernel.labels = None  # The plain call's outputs have no names.
     return kernel
 
 
-OF_MOMENTS_AND_MEDIAN = {
-    "mean": partial(_centre, mean),
-    "median": partial(_centre, median),
-    "var": partial(_spread, var),
-    "std": partial(_spread, std),
-}
+OF_MEAN = {"mean": partial(_centre, mean)}
+OF_MEDIAN = {"median": partial(_centre, median)}
+OF_SPREADS = {"var": partial(_spread, var), "std": partial(_spread, std)}
 OF_QUANTILES = {"quantile": partial(_quantile, 1), "percentile": partial(_quantile, 100)}
 OF_SCIPY = {"trim_mean": _trim_mean}

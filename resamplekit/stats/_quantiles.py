@@ -19,10 +19,8 @@ class Window(WeightedKernel):
         super().__init__(len(x), sample_weight)
         is_sorted = (x[1:] >= x[:-1]).all()
         order = np.arange(len(x), dtype=np.uint32) if is_sorted else np.argsort(x)
-        self.x, self.order = (
-            x.copy() if is_sorted else x[order],
-            order.astype(np.uint32, copy=False),
-        )
+        self.x = x.copy() if is_sorted else x[order]
+        self.order = order.astype(np.uint32, copy=False)
         # Rows well below the first window are summed in their own order, which is much faster.
         first = self.bounds(np.array([[float(self.n)]]), 1.0)[0][0, 0]
         self.skip = max(0, int(first - 2 * np.sqrt(self.n)))
@@ -40,10 +38,12 @@ class Window(WeightedKernel):
     def tally(self, weights: Array) -> Array:
         from resamplekit.stats import _kernels
 
-        weighed, sums = self.weigh(weights), np.empty((len(weights), 2))
+        weighed = self.weigh(weights)
+        sums = np.empty((len(weights), 2))
         add = _kernels.count_totals if weighed.dtype == np.uint8 else _kernels.weighted_sums
         add(weighed, self.is_skipped, sums)
-        total, skipped = sums[:, 0], sums[:, 1].astype(np.promote_types(weighed.dtype, np.int64))
+        total = sums[:, 0]
+        skipped = sums[:, 1].astype(np.promote_types(weighed.dtype, np.int64))
         lows, highs = self.bounds(total[:, np.newaxis], self._unit(weights, weighed))
         out = np.empty(lows.shape)
         _kernels.window_means(weighed, self.order, self.x, self.skip, skipped, lows, highs, out)
@@ -59,11 +59,13 @@ class Window(WeightedKernel):
         each = np.broadcast_to(self.copy_weight, self.n)
         for row, value, change in zip(counts, values, changes, strict=True):
             present = (row[self.order] > 0) & (each[self.order] > 0)
-            if len(rows := self.order[present]):
+            rows = self.order[present]
+            if len(rows):
                 change[rows] = self._deletions(self.x[present], row[rows], each[rows], value)
         return self.arrange(changes)
 
     def _unit(self, weights: Array, weighed: Array) -> Array | float:
+        """The weight of one observation: that of the lightest row present."""
         if weighed.dtype.kind != "f":
             return 1.0
         of_one_copy = weighed if weights.dtype.kind == "f" else self.copy_weight
@@ -71,16 +73,19 @@ class Window(WeightedKernel):
 
     def _deletions(self, x: Array, copies: Array, weight: Array, values: Array) -> Array:
         """Deleting a row moves each end of a window by at most its weight."""
-        edges = np.concatenate([[0], np.cumsum(mass := copies * weight)])
+        mass = copies * weight
+        edges = np.concatenate([[0], np.cumsum(mass)])
         unit = np.full(len(x), weight.min())
-        if copies[lightest := weight.argmin()] == 1:
+        lightest = weight.argmin()
+        if copies[lightest] == 1:  # Deleting it makes another row the lightest.
             unit[lightest] = np.delete(weight, lightest).min(initial=np.inf)
         lows, highs = self.bounds((edges[-1] - weight)[:, np.newaxis], unit[:, np.newaxis])
         changes = np.empty(lows.shape)
         for q, (low, high) in enumerate(zip(lows.T, highs.T, strict=True)):
             excess = x - values[q]
             integral = _integral(mass * excess, int(x.searchsorted(values[q])))
-            before, inside = edges[:-1] <= low, (low < edges[:-1]) & (edges[:-1] < high)
+            before = edges[:-1] <= low
+            inside = (low < edges[:-1]) & (edges[:-1] < high)
             ends = low + weight * before, high + weight * (before | inside)
             total = np.interp(ends[1], edges, integral) - np.interp(ends[0], edges, integral)
             changes[:, q] = (total - weight * excess * inside) / (high - low)
@@ -132,7 +137,8 @@ def quantile(x: Any, q: Any, *, sample_weight: Any = None) -> Kernel:
     >>> rk.stats.quantile([1, 2, 3, 4, 10], [0.25, 0.875])
     array([2., 7.])
     """
-    if (levels := as_rates(q, "q")).ndim > 1:
+    levels = as_rates(q, "q")
+    if levels.ndim > 1:
         raise ValueError(f"q must be a number or a flat list; got shape {levels.shape}.")
     return Quantiles(as_numbers(x, "x"), sample_weight, levels)
 
@@ -201,4 +207,6 @@ class TrimmedMean(Window):
 
 def _integral(terms: Array, anchor: int) -> Array:
     """Cumulative sums that run outward from `anchor`, so that far outliers cost no digits near it."""
-    return np.concatenate([-np.cumsum(terms[:anchor][::-1])[::-1], [0], np.cumsum(terms[anchor:])])
+    below = -np.cumsum(terms[:anchor][::-1])[::-1]
+    above = np.cumsum(terms[anchor:])
+    return np.concatenate([below, [0], above])

@@ -19,7 +19,8 @@ def net_ranks(weights: Array, codes: Array, wanted: Array) -> Array:
     """The weight below each wanted code, less that above: twice its midrank, centred."""
     from resamplekit.stats import _kernels
 
-    out, levels = np.empty((len(weights), len(wanted))), int(max(codes.max(), wanted.max())) + 1
+    out = np.empty((len(weights), len(wanted)))
+    levels = int(max(codes.max(), wanted.max())) + 1
     _kernels.net_ranks(weights, codes, levels, wanted, out)
     return out
 
@@ -49,7 +50,8 @@ def spearman(x: Any, y: Any, *, sample_weight: Any = None) -> Kernel:
 
 
 class Spearman(WeightedKernel):
-    facts, effort = Correlation.facts, 8
+    facts = Correlation.facts
+    effort = 8
 
     def __init__(self, x: Array, y: Array, sample_weight: Any) -> None:
         super().__init__(len(x), sample_weight)
@@ -62,6 +64,3 @@ class Spearman(WeightedKernel):
         x, y = (net_ranks(weights, codes, codes) for codes in self.codes)
         xx, yy, xy = (np.einsum("ri,ri,ri->r", weights, *pair) for pair in ((x, x), (y, y), (x, y)))
         return correlation_from(xx, yy, xy)
-
-
-vars(spearman).update(facts=Spearman.facts)

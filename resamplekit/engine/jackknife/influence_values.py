@@ -50,7 +50,8 @@ def influence(
     found = influence_of(run, method)
     if found.grouped:  # Groups serve BCa, but here each unit is wanted.
         purpose = "An influence value for every unit"
-        evaluator, plan = run.need_evaluator(purpose), run.need_plan(purpose)
+        evaluator = run.need_evaluator(purpose)
+        plan = run.need_plan(purpose)
         found = run_jackknife(evaluator, plan, run.settings.unsaved, may_group=False).influence()
     warn(found.notes)
     return found.values.reshape(-1, *run.outputs.shape).copy()
@@ -95,8 +96,8 @@ def weighted_evaluator(run: Run, purpose: str) -> tuple[Evaluator, Plan]:
 def reweighted(run: Run, steps: Array, purpose: str) -> Array:
     """The change in the statistic when each unit gains a share of its stratum's weight."""
     evaluator, plan = weighted_evaluator(run, purpose)
-    nudging = plan.perturbed(Reweightings(steps), "the reweighting of unit")
-    task = evaluation("derivatives", evaluator, nudging, len(steps))
+    reweighting = plan.perturbed(Reweightings(steps), "the reweighting of unit")
+    task = evaluation("derivatives", evaluator, reweighting, len(steps))
     changes = complete(task, run.settings.unsaved).values - evaluator.estimate
     return np.where(evaluator.outputs.non_smooth, np.nan, changes)
 
@@ -119,8 +120,9 @@ def _regression(run: Run) -> Influence:
     check_memory(32 * count**2, f"Regression on the counts of {count:,} units", cure)
     codes = np.zeros(count, np.intp) if strata is None else strata
     # A stratum's counts have a fixed sum, so its first unit is left out as the baseline.
-    free = np.delete(np.arange(count), np.unique(codes, return_index=True)[1])
-    free = free if plan.traits.fixed_size else np.arange(count)
+    free = np.arange(count)
+    if plan.traits.fixed_size:
+        free = np.delete(free, np.unique(codes, return_index=True)[1])
     t0, t = run.t0, run.t
     slopes = np.zeros((count, len(t0)))
     for outputs in _alike_in_finiteness(t):
@@ -147,7 +149,9 @@ def _slopes(plan: Plan, rows: Array, t: Array) -> Array | float:
     finite = np.isfinite(t[:, 0])
     if finite.sum() <= len(rows):
         return np.nan
-    gram, moments = np.zeros((len(rows) + 1,) * 2), np.zeros((len(rows) + 1, t.shape[1]))
+    size = len(rows) + 1  # With an intercept.
+    gram = np.zeros((size, size))
+    moments = np.zeros((size, t.shape[1]))
     for span in batches(plan, len(t)):
         kept = finite[span.start : span.stop]
         x = np.insert(plan.weights(span)[kept][:, rows] - 1.0, 0, 1, axis=1)

@@ -16,7 +16,7 @@ from resamplekit.statistic import Evaluated, Evaluator
 Reducer = Callable[[Array], Array]  # From (replicates, draws, outputs) to a row per replicate.
 
 
-def nesting(run: Run, purpose: str, cure: str) -> tuple[Evaluator, Plan]:
+def nested_evaluator(run: Run, purpose: str, cure: str) -> tuple[Evaluator, Plan]:
     """The means to resample the resamples."""
     if run.plan is None:
         raise ValueError(f"{purpose} needs the resamples, not just replicates. {cure}")
@@ -44,7 +44,8 @@ def reduce_nested(
 def _reduced(
     evaluator: Evaluator, plan: Plan, size: int, reduce: Reducer, span: range
 ) -> Evaluated:
-    draws, step = range(span.start * size, span.stop * size), evaluator.batch_size
+    draws = range(span.start * size, span.stop * size)
+    step = evaluator.batch_size
     blocks = [evaluator(plan, draws[at : at + step]).values for at in range(0, len(draws), step)]
     with np.errstate(all="ignore"):
         return Evaluated(reduce(np.concatenate(blocks).reshape(len(span), size, -1)))
@@ -52,9 +53,10 @@ def _reduced(
 
 def inner_ranks(run: Run, size: int, tolerance: Array) -> tuple[Array, Array]:
     """For each replicate, its inner replicates below the estimate (ties count half), and in all."""
-    evaluator, plan = nesting(run, "The calibrated interval", "Use bc or percentile.")
+    evaluator, plan = nested_evaluator(run, "The calibrated interval", "Use bc or percentile.")
     count = partial(_count_below, evaluator.estimate, tolerance)
-    inner, width = inner_resamples(plan, size), 2 * evaluator.estimate.size
+    inner = inner_resamples(plan, size)
+    width = 2 * evaluator.estimate.size
     below, known = np.hsplit(reduce_nested(run, "double bootstrap", inner, size, count, width), 2)
     return below, known
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.engine.jackknife.influence_values import jackknife_of
-from resamplekit.engine.jackknife.nested import nesting, reduce_nested
+from resamplekit.engine.jackknife.nested import nested_evaluator, reduce_nested
 from resamplekit.engine.running.ledger import Task
 from resamplekit.engine.running.runner import complete
 from resamplekit.result import Run, norm
@@ -26,7 +26,8 @@ from resamplekit.statistic import Evaluated, Evaluator
 
 _INNER = 100  # Inner resamples by default, and so the most units for which deleting is cheaper.
 _FEWEST_VALUES = 9
-_CELLS, _MOST_CELLS = 2**16, 2**26
+_VALUES_AT_ONCE = 2**16
+_MOST_VALUES = 2**26
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class StandardErrors:
 
 def standard_errors(run: Run, inner: int | None, cure: str) -> StandardErrors:
     """By the jackknife where that is sound and quick, unless `inner` is given; else by resampling."""
-    evaluator, plan = nesting(run, "Without se=, the studentized interval", cure)
+    evaluator, plan = nested_evaluator(run, "Without se=, the studentized interval", cure)
     k = evaluator.estimate.size
     deleting = np.zeros(k, bool) if inner else _suits_jackknife(run, evaluator, plan)
     se = np.empty((run.R + 1, k))
@@ -49,15 +50,16 @@ def standard_errors(run: Run, inner: int | None, cure: str) -> StandardErrors:
         se[:, deleting] = _by_jackknife(run, evaluator, plan)[:, deleting]
     size = inner or _INNER
     if not deleting.all():
-        label, draws = "inner bootstraps", inner_resamples(plan, size)
-        spreads = reduce_nested(run, label, draws, size, _spread, k)
+        draws = inner_resamples(plan, size)
+        spreads = reduce_nested(run, "inner bootstraps", draws, size, _spread, k)
         se[:, ~deleting] = np.vstack([run.reference.se, spreads])[:, ~deleting]
     sources = ("the jackknife" if each else f"{size:,} inner resamples" for each in deleting)
     return StandardErrors(se[0], se[1:], tuple(sources), tuple(~deleting))
 
 
 def _suits_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
-    smooth, count = ~evaluator.outputs.non_smooth, units_of(plan.design).count
+    smooth = ~evaluator.outputs.non_smooth
+    count = units_of(plan.design).count
     if _in_closed_form(evaluator, plan) or (count <= _INNER and evaluator.compiled):
         return smooth
     if count > _INNER:
@@ -74,7 +76,7 @@ def _distinct_changes(run: Run) -> Array:
 
 
 def looks_smooth(run: Run, cheaply: bool) -> Array:
-    """Which outputs are stated to be smooth or, failing that, show no sign of being rough."""
+    """Which outputs are stated to be smooth or, failing that, show no sign of being otherwise."""
     stated = [facts.smooth for facts in run.outputs.facts]
     if cheaply or None not in stated or run.jackknife is None or run.data is None:
         return ~run.outputs.non_smooth
@@ -89,7 +91,8 @@ def looks_smooth(run: Run, cheaply: bool) -> Array:
 
 def batch_errors(run: Run, count: int) -> StandardErrors:
     """For a series: by a jackknife of runs of consecutive rows."""
-    evaluator, plan = run.need_evaluator("batches="), run.need_plan("batches=")
+    evaluator = run.need_evaluator("batches=")
+    plan = run.need_plan("batches=")
     if plan.traits.block_length is None or count > plan.design.n:
         raise ValueError("batches= is for block schemes, and at most the number of rows. Drop it.")
     reduce = partial(_jackknife_error, units_of(Design(count)), np.ones((1, count), np.uint8))
@@ -101,18 +104,20 @@ def batch_errors(run: Run, count: int) -> StandardErrors:
 
 def _in_closed_form(evaluator: Evaluator, plan: Plan) -> bool:
     """Few clusters are deleted outright; for many, the sum of their rows' changes is as good."""
-    design, few = plan.design, units_of(plan.design).count <= _INNER
+    design = plan.design
+    few = units_of(design).count <= _INNER
     quick = few or all(step.linear for step in evaluator.steps)
-    fits = design.n * evaluator.width <= _MOST_CELLS
+    fits = design.n * evaluator.width <= _MOST_VALUES
     return evaluator.closed_form and quick and fits and (design.clusters is None or not few)
 
 
 def _by_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
     """The first row is for the full data."""
-    units, k = units_of(plan.design), evaluator.estimate.size
+    units = units_of(plan.design)
+    k = evaluator.estimate.size
     if _in_closed_form(evaluator, plan):
         first = _closed_form(evaluator, units, np.ones((1, plan.design.n), np.uint8))
-        batch = max(1, _CELLS // (plan.design.n * evaluator.width))
+        batch = max(1, _VALUES_AT_ONCE // (plan.design.n * evaluator.width))
         task = Task("standard errors", partial(_span, evaluator, plan), run.R, k, batch, True)
         return np.vstack([first, complete(task, run.settings.unsaved).values])
     reduce = partial(_jackknife_error, units, np.ones((1, units.count), np.uint8))
@@ -134,7 +139,8 @@ def _closed_form(evaluator: Evaluator, units: Units, counts: Array) -> Array:
 
 def _jackknife_error(units: Units, counts: Array, values: Array) -> Array:
     """From values (replicates, units, outputs) on deleting each unit, which has `counts` copies."""
-    sizes, starts = np.diff(units.bounds), units.bounds[:-1]
+    sizes = np.diff(units.bounds)
+    starts = units.bounds[:-1]
     if units.order is not None:
         counts, values = counts[:, units.order], values[:, units.order]
     size = np.repeat(sizes, sizes)[:, np.newaxis]

@@ -46,8 +46,11 @@ class Checkpoint:
     @classmethod
     def of(cls, path: Location, call: Call, plan: Plan, R: int) -> "Checkpoint":
         check_folder(path)
-        design, is_r = plan.design, isinstance(plan.seed, RSeed)
-        strata = design.strata if design.strata is None or is_r else by_appearance(design.strata)
+        design = plan.design
+        is_r = isinstance(plan.seed, RSeed)
+        strata = design.strata
+        if strata is not None and not is_r:  # Only R's resamples depend on the order of the labels.
+            strata = by_appearance(strata)
         scheme, arrays = identify(plan.scheme)
         run = {
             "data": call.data.digest() + digest([call.sample_weight]),
@@ -85,7 +88,8 @@ class Checkpoint:
         if not has_content(self.path):
             return {"notes": {}, "writer": None}, {}
         header, arrays = read_archive(self.path, KIND)
-        if changed := [key for key, value in self.run.items() if header["run"][key] != value]:
+        changed = [key for key, value in self.run.items() if header["run"][key] != value]
+        if changed:
             self._refuse(" and ".join(changed))
         del arrays["header"]
         return header, arrays
@@ -103,16 +107,21 @@ class _Writer:
     def __init__(
         self, checkpoint: Checkpoint, header: dict[str, Any], section: "_Section", ledger: Ledger
     ) -> None:
-        self.path, self.section, self.ledger = checkpoint.path, section, ledger
+        self.path = checkpoint.path
+        self.section = section
+        self.ledger = ledger
         self.header = {"run": checkpoint.run, "notes": header["notes"], "writer": uuid.uuid4().hex}
         self.signatures = {header["writer"], self.header["writer"]}
-        self.time, self.kept, self.warned = 0.0, -1, False
+        self.time = 0.0  # Of the last write.
+        self.kept = -1  # The steps that the file holds.
+        self.warned = False
 
     def write(self, now: bool = False) -> None:
         due = now or time.monotonic() - self.time > _SECONDS_BETWEEN_WRITES
         if self.kept == self.ledger.finished or not due:
             return
-        self.time, finished = time.monotonic(), self.ledger.finished
+        self.time = time.monotonic()
+        finished = self.ledger.finished
         self.section.update(self.ledger)
         for _ in range(2):
             try:
@@ -147,25 +156,28 @@ class _Section:
     """The part of a checkpoint that one task owns. It may be longer than the task."""
 
     def __init__(self, name: str, header: dict[str, Any], arrays: dict[str, Array]) -> None:
-        self.name, self.arrays = name, arrays
+        self.name = name
+        self.arrays = arrays
         self.notes: list[dict[str, Any]] = header["notes"].setdefault(name, [])
 
     def restore(self, task: Task, ledger: Ledger) -> bool:
         """Fill the ledger; False if the stored values are not this task's."""
         if self.name not in self.arrays:
             return True
-        values, done = (
-            self.arrays[self.name][: task.count],
-            self.arrays[f"{self.name}_done"][: task.count],
-        )
-        if values.shape[1] != task.width or not reproduces(
-            lambda r: task.compute(range(r, r + 1)).values[0], values, _SPOT_CHECKS
-        ):
+        values = self.arrays[self.name][: task.count]
+        done = self.arrays[f"{self.name}_done"][: task.count]
+
+        def redo(r: int) -> Array:
+            return task.compute(range(r, r + 1)).values[0]
+
+        if values.shape[1] != task.width or not reproduces(redo, values, _SPOT_CHECKS):
             return False
         done = done & ~np.isnan(values).all(axis=1)  # The statistic may have been mended since.
-        ledger.values[: len(done)], ledger.done[: len(done)] = values, done
+        ledger.values[: len(done)] = values
+        ledger.done[: len(done)] = done
         for j, note in enumerate(self.notes):
-            ledger.flags[Note(**note)] = flags = np.zeros_like(ledger.done)
+            flags = np.zeros_like(ledger.done)
+            ledger.flags[Note(**note)] = flags
             stored = self.arrays[f"{self.name}_note_{j}"][: task.count]
             flags[: len(stored)] = stored & done[: len(stored)]
         ledger.reopen()

@@ -39,7 +39,8 @@ class Report:
 
 def work(task: Task, span: range, stop: threading.Event | None = None) -> Report:
     """Compute a span batch by batch, and give up the rest if it proves slower than foreseen."""
-    began, blocks = time.monotonic(), []
+    began = time.monotonic()
+    blocks = []
     for start in range(span.start, span.stop, task.batch):
         blocks.append(task.compute(range(start, min(start + task.batch, span.stop))))
         if time.monotonic() - began > 4 * SECONDS_PER_SPAN or (stop and stop.is_set()):
@@ -58,7 +59,8 @@ class Ledger:
         self.finished = 0
         self.listeners: list[Callable[[], None]] = []
         self._waiting = [range(task.count)]
-        self._least = self._size = task.batch if task.compiled else 1
+        self._least = task.batch if task.compiled else 1
+        self._size = self._least  # Of the next span.
         self._lock = threading.Lock()  # joblib asks for spans from a thread of its own.
 
     @property
@@ -68,7 +70,8 @@ class Ledger:
     def reopen(self) -> None:
         """Queue every step that is not done, such as after a restore or the loss of a worker."""
         edges = np.flatnonzero(np.diff(self.done, prepend=True, append=True)).tolist()
-        self._waiting = list(map(range, edges[::2], edges[1::2]))[::-1]
+        gaps = [range(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+        self._waiting = gaps[::-1]  # They are taken from the end.
         self.finished = int(self.done.sum())
 
     def next_span(self, workers: int = 1, most: int = sys.maxsize) -> range | None:
@@ -86,8 +89,10 @@ class Ledger:
     def record(self, report: Report) -> None:
         start = report.span.start
         for block in report.blocks:
-            where = slice(start, start := start + len(block.values))
-            self.values[where], self.done[where] = block.values, True
+            where = slice(start, start + len(block.values))
+            start = where.stop
+            self.values[where] = block.values
+            self.done[where] = True
             for note, mask in block.flags.items():
                 self.flags.setdefault(note, np.zeros_like(self.done))[where] = mask
         count = start - report.span.start

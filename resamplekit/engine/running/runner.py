@@ -17,7 +17,8 @@ from resamplekit.statistic import Evaluated, Evaluator
 
 def evaluation(label: str, evaluator: Evaluator, plan: Plan, count: int) -> Task:
     """The task of evaluating the statistic on the first `count` draws of a plan."""
-    compute, width = partial(evaluator, plan), evaluator.estimate.size
+    compute = partial(evaluator, plan)
+    width = evaluator.estimate.size
     return Task(label, compute, count, width, evaluator.batch_for(plan), evaluator.threaded)
 
 
@@ -74,7 +75,8 @@ def _cores() -> int:
 
 def _on_threads(task: Task, ledger: Ledger, threads: int) -> None:
     # A new pool for each call: one that is kept would hang after a fork.
-    pool, stop = ThreadPoolExecutor(threads), threading.Event()
+    pool = ThreadPoolExecutor(threads)
+    stop = threading.Event()
     running: set[Future[Report]] = set()
     try:
         while ledger.remaining:

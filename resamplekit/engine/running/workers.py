@@ -36,8 +36,11 @@ def configured(n_jobs: int, prefer_threads: bool) -> tuple[int, bool]:
 def on_workers(task: Task, ledger: Ledger, n_jobs: int, count: int) -> None:
     # As an array, the task travels once: loky maps it from a file, and Dask scatters it.
     parcel = np.frombuffer(_pickled(task), np.uint8)
-    token, seen, failures = uuid.uuid4().hex, set[Raised](), 0
-    while before := ledger.remaining:
+    token = uuid.uuid4().hex  # By which a worker knows the task that it has unpacked.
+    seen: set[Raised] = set()
+    failures = 0
+    while ledger.remaining:
+        before = ledger.remaining
         spans = iter(lambda: ledger.next_span(count), None)
         calls = (delayed(_work_in_worker)(token, parcel, span) for span in spans)
         streams = get_active_backend()[0].supports_return_generator
@@ -51,8 +54,9 @@ def on_workers(task: Task, ledger: Ledger, n_jobs: int, count: int) -> None:
                     if failures == _ATTEMPTS:
                         raise outcome
                 else:
-                    ledger.record(outcome[0])
-                    _warn_again(outcome[1], seen)
+                    report, raised = outcome
+                    ledger.record(report)
+                    _warn_again(raised, seen)
         ledger.reopen()
 
 
@@ -92,7 +96,8 @@ def _in_rounds(calls: Iterator[Any], n_jobs: int, count: int) -> Generator[Any, 
 def _fail_here(task: Task, span: range, remote: str) -> None:
     """Repeat a failed span in this process, so that its exception arrives whole and debuggable."""
     while span:
-        span = span[sum(len(block.values) for block in work(task, span).blocks) :]
+        finished = sum(len(block.values) for block in work(task, span).blocks)
+        span = span[finished:]
     raise RuntimeError(f"The statistic failed in a worker, but not in this process:\n\n{remote}")
 
 
@@ -110,7 +115,8 @@ def _work_in_worker(
     token: str, parcel: Array, span: range
 ) -> tuple[Report, list[Raised]] | _TaskFailed:
     try:
-        if (task := _unpacked.get(token)) is None:
+        task = _unpacked.get(token)
+        if task is None:
             _unpacked.clear()
             task = _unpacked[token] = pickle.loads(memoryview(parcel))  # type: ignore[arg-type]
         with recording() as raised:

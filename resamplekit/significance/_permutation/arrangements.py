@@ -38,33 +38,42 @@ class Arrangements:
 
 def arrange(labels: Array, blocks: Array, R: int, stream: Stream) -> Arrangements:
     """All arrangements if there are at most `R`, or else `R` random ones."""
-    blocks, levels = by_appearance(blocks), int(labels.max()) + 1
-    cells, counts = np.unique(blocks * levels + labels, return_counts=True)
-    order = np.lexsort((-counts, cells // levels))
-    (block_of_run, label_of_run), counts = np.divmod(cells[order], levels), counts[order]
-    label_of_run = label_of_run.astype(np.uint8 if levels <= 256 else np.uint32)
+    blocks = by_appearance(blocks)
+    block_of_run, label_of_run, lengths = _runs(labels, blocks)
     sizes = np.bincount(blocks)
-    runs = block_of_run.searchsorted(np.arange(len(sizes) + 1))
+    first_runs = block_of_run.searchsorted(np.arange(len(sizes) + 1))
     # A block's first run is its longest. Swaps within it would change nothing, so they are skipped.
-    firsts = np.repeat(np.cumsum(sizes) - sizes, sizes)
-    places = np.flatnonzero(np.arange(len(labels)) >= firsts + np.repeat(counts[runs[:-1]], sizes))
-    totals = _totals(counts, runs, R)
-    in_order = bool((np.diff(blocks) >= 0).all())
+    block_starts = np.repeat(np.cumsum(sizes) - sizes, sizes)
+    skipped = np.repeat(lengths[first_runs[:-1]], sizes)
+    places = np.flatnonzero(np.arange(len(labels)) >= block_starts + skipped)
+    totals = _totals(lengths, first_runs, R)
+    is_in_order = bool((np.diff(blocks) >= 0).all())
     return Arrangements(
-        R if totals is None else math.prod(totals),
-        stream.child("permutation"),
-        np.repeat(label_of_run, counts),
-        None if in_order else np.argsort(np.argsort(blocks, kind="stable")),
-        (places.astype(np.uint32), firsts[places].astype(np.uint32)),
-        None if totals is None else (label_of_run, counts, runs, np.array(totals)),
+        count=R if totals is None else math.prod(totals),
+        stream=stream.child("permutation"),
+        line=np.repeat(label_of_run, lengths),
+        position=None if is_in_order else np.argsort(np.argsort(blocks, kind="stable")),
+        steps=(places.astype(np.uint32), block_starts[places].astype(np.uint32)),
+        table=None if totals is None else (label_of_run, lengths, first_runs, np.array(totals)),
     )
+
+
+def _runs(labels: Array, blocks: Array) -> tuple[Array, Array, Array]:
+    """The block, label and length of each run of equal labels. A block's longest comes first."""
+    levels = int(labels.max()) + 1
+    pairs, lengths = np.unique(blocks * levels + labels, return_counts=True)
+    order = np.lexsort((-lengths, pairs // levels))
+    block, label = np.divmod(pairs[order], levels)
+    return block, label.astype(np.uint8 if levels <= 256 else np.uint32), lengths[order]
 
 
 def _totals(counts: Array, runs: Array, most: int) -> list[int] | None:
     """The number of arrangements of each block, or None once their product passes `most`."""
-    totals, product = [], 1
+    totals = []
+    product = 1
     for start, stop in pairwise(runs):
-        total, size = 1, int(counts[start])
+        total = 1
+        size = int(counts[start])
         for count in counts[start + 1 : stop]:
             for k in range(1, count + 1):
                 size += 1

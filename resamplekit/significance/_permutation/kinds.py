@@ -1,7 +1,8 @@
 """The kinds of permutation: what an arrangement of labels does to the data."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,11 +10,20 @@ from resamplekit._types import Array
 from resamplekit.data import Dataset, as_rows, crossed_codes, is_name, level_codes, list_labels
 from resamplekit.schemes import by_appearance
 from resamplekit.significance._permutation.rows import in_place_of, negated, pool
+from resamplekit.significance._ties import data_rounding
+from resamplekit.statistic import Stack
 
 _MOST_COPIES = 8  # With more, a kernel would spend its time on rows of weight 0.
 
 
-class Kind(ABC):
+class Draws(NamedTuple):
+    """A row of labels for each draw and, in a jackknife, the unit that each draw lacks."""
+
+    labels: Array
+    deleted: Array | None = None
+
+
+class Permutation(ABC):
     """Labels sit in slots, and move within blocks. Units are clusters, or else rows.
 
     For a kernel, the data are laid out once for each label that a row can get. An arrangement is
@@ -25,108 +35,161 @@ class Kind(ABC):
     copies: int  # 0 if no kernel can serve.
     action: str  # For the methods text.
     title: str
-    binder = "bind_kernel"
 
     def __init__(self, data: Dataset, strata: Array | None, clusters: Array | None) -> None:
-        self.data, self.clusters, self.rows = data, clusters, np.arange(data.n)
-        self.firsts = self.rows if clusters is None else np.unique(clusters, return_index=True)[1]
-        self.units = len(self.firsts)
-        self.strata = np.zeros(self.units, np.intp) if strata is None else strata[self.firsts]
+        self.data = data
+        self.clusters = clusters
+        self.rows = np.arange(data.n)
+        self.first_rows = self.rows
+        if clusters is not None:
+            self.first_rows = np.unique(clusters, return_index=True)[1]
+        self.units = len(self.first_rows)
+        self.strata = np.zeros(self.units, np.intp) if strata is None else strata[self.first_rows]
         self.unit_name = "rows" if clusters is None else "whole clusters"
 
     @abstractmethod
-    def arguments(self, labels: Array, rows: Array | None = None) -> tuple[Any, ...]:
-        """The data under one arrangement: all of them, or only these rows."""
+    def arguments(self, draws: Draws) -> Iterator[tuple[Any, ...]]:
+        """The data under each draw, in the containers in which they came."""
+
+    @abstractmethod
+    def stack(self, draws: Draws) -> Stack:
+        """The same, as arrays."""
 
     @abstractmethod
     def expanded(self) -> tuple[Any, ...]:
         """The arguments to which a kernel is bound."""
 
+    def rounding(self) -> float:
+        """Of the data, as `data_rounding` gives it."""
+        strata = self.of_rows(self.strata)
+        return max(data_rounding([each], strata) for each in self.data.originals())
+
+    def weights(self, draws: Draws) -> Array:
+        """Of the rows of `expanded`."""
+        chosen = self.of_rows(self.copy_of_unit(draws.labels))[:, np.newaxis]
+        is_drawn = chosen == np.arange(self.copies, dtype=chosen.dtype)[:, np.newaxis]
+        if draws.deleted is not None:
+            is_drawn &= self._is_kept(draws.deleted)[:, np.newaxis]
+        return is_drawn.reshape(len(chosen), -1).view(np.uint8)
+
     def copy_of_unit(self, labels: Array) -> Array:
         return labels
 
-    def cells(self, labels: Array) -> Array:
+    def sampling_strata(self, labels: Array) -> Array:
         """For each arrangement and unit, the group of fixed size within which it was sampled."""
-        return np.broadcast_to(_unless_lonely(self.strata, 0 * self.strata), labels.shape)
+        strata = self.strata if _has_no_singletons(self.strata) else np.zeros_like(self.strata)
+        return np.broadcast_to(strata, labels.shape)
 
     def of_rows(self, values: Array) -> Array:
         """Values of units, along the last axis, as values of rows."""
         return values if self.clusters is None else values.take(self.clusters, axis=-1)
 
-    def weights(self, labels: Array) -> Array:
-        chosen = self.of_rows(self.copy_of_unit(labels))[:, np.newaxis]
-        copies = np.arange(self.copies, dtype=labels.dtype)[:, np.newaxis]
-        return (chosen == copies).reshape(len(labels), -1).view(np.uint8)
+    def _is_kept(self, deleted: Array) -> Array:
+        """For each draw and row."""
+        return self.of_rows(np.arange(self.units)) != deleted[:, np.newaxis]
+
+    def _kept(self, values: Array, draws: Draws) -> Sequence[Array] | Array:
+        """From a value for each draw and row, those of the rows that each draw keeps."""
+        values = np.broadcast_to(values, (len(draws.labels), self.data.n))
+        return values if draws.deleted is None else _where(values, self._is_kept(draws.deleted))
 
 
-class Reassigned(Kind):
+class Reassigned(Permutation):
     """Independent samples. A unit's label is its sample."""
 
-    binder = "bind_samples"
     title = "Permutation test of independent samples"
 
     def __init__(self, data: Dataset, strata: Array | None, clusters: Array | None) -> None:
         super().__init__(data, strata, clusters)
-        self.pooled, self.copies = as_rows(pool(data.originals())), len(data.sizes)
-        self.labels = np.repeat(np.arange(self.copies), data.sizes)[self.firsts]
+        self.pooled = as_rows(pool(data.originals()))
+        self.copies = len(data.sizes)
+        self.labels = np.repeat(np.arange(self.copies), data.sizes)[self.first_rows]
         self.blocks = self.strata
         sizes = " and ".join(f"{size:,}" for size in np.bincount(self.labels))
         self.action = f"reassigned the observations among samples of {sizes} {self.unit_name}"
 
-    def arguments(self, labels: Array, rows: Array | None = None) -> tuple[Any, ...]:
-        own = self.of_rows(labels) if rows is None else self.of_rows(labels)[rows]
-        each = (np.flatnonzero(own == sample) for sample in range(self.copies))
-        return tuple(self.pooled.take(index if rows is None else rows[index]) for index in each)
+    def arguments(self, draws: Draws) -> Iterator[tuple[Any, ...]]:
+        samples = [self.pooled.take_each(rows) for rows in self._pooled_rows(draws)]
+        return zip(*samples, strict=True)
+
+    def stack(self, draws: Draws) -> Stack:
+        return Stack.of_rows(self.expanded(), self._pooled_rows(draws))
 
     def expanded(self) -> tuple[Any, ...]:
         return (self.pooled.data,) * self.copies
 
-    def cells(self, labels: Array) -> Array:
-        crossed = self.strata * self.copies
-        by_stratum = _is_shared(crossed + self.labels)
-        return labels.astype(np.intp) + crossed * by_stratum
+    def rounding(self) -> float:
+        return data_rounding(self.data.originals(), self.of_rows(self.strata))
+
+    def sampling_strata(self, labels: Array) -> Array:
+        by_stratum = self.strata * self.copies
+        if _has_no_singletons(by_stratum + self.labels):
+            return by_stratum + labels
+        return labels.astype(np.intp)
+
+    def _pooled_rows(self, draws: Draws) -> list[Any]:
+        """For each sample, its rows in each draw."""
+        is_drawn = self.weights(draws).view(bool).reshape(len(draws.labels), self.copies, -1)
+        rows = np.broadcast_to(self.rows, is_drawn[:, 0].shape)
+        return [_where(rows, is_drawn[:, sample]) for sample in range(self.copies)]
 
 
-class Swapped(Kind):
+class Swapped(Permutation):
     """Paired samples. A unit has a slot for each, whose label is the sample that fills it."""
 
     title = "Paired permutation test"
 
     def __init__(self, data: Dataset, clusters: Array | None, design_columns: list[Any]) -> None:
-        super().__init__(
-            data, None, clusters
-        )  # No value leaves its row, so none leaves its stratum.
+        # No value leaves its row, so none leaves its stratum.
+        super().__init__(data, None, clusters)
         sources = data.originals()
         self.action = f"swapped the paired values within {self.units:,} {self.unit_name}"
         if len(sources) == 1:
             sources = (*sources, negated(sources[0], design_columns))
             self.action = f"flipped the signs of {self.units:,} {self.unit_name}"
             self.title = "Sign-flip permutation test"
-        self.pooled, self.width = as_rows(pool(sources)), len(sources)
+        self.sources = sources
+        self.pooled = as_rows(pool(sources))
+        self.width = len(sources)
         self.labels = np.tile(np.arange(self.width), self.units)
         self.blocks = np.repeat(np.arange(self.units), self.width)
         self.copies = 2 if self.width == 2 else 0
 
-    def arguments(self, labels: Array, rows: Array | None = None) -> tuple[Any, ...]:
-        index = self.of_rows(labels.reshape(-1, self.width).T).astype(np.intp) * self.data.n
-        index, homes = index + self.rows, self.data.originals()
-        if rows is not None:
-            index, homes = index[:, rows], self.data.take(rows)
-        pairs = zip(index, homes, strict=False)  # A lone sample has two slots and one argument.
-        return tuple(in_place_of(self.pooled.take(own), home) for own, home in pairs)
+    def arguments(self, draws: Draws) -> Iterator[tuple[Any, ...]]:
+        for kept, *pooled_rows in zip(
+            self._kept(self.rows, draws), *self._pooled_rows(draws), strict=True
+        ):
+            homes = self.data.originals() if draws.deleted is None else self.data.take(kept)
+            pairs = zip(pooled_rows, homes, strict=True)
+            yield tuple(in_place_of(self.pooled.take(rows), home) for rows, home in pairs)
+
+    def stack(self, draws: Draws) -> Stack:
+        rows = self._pooled_rows(draws)
+        return Stack.of_rows([self.pooled.data] * len(rows), rows)
 
     def expanded(self) -> tuple[Any, ...]:
         swapped = self.pooled.take(np.roll(np.arange(self.pooled.n), self.data.n))
         return (self.pooled.data, swapped)[: len(self.data.members)]
 
+    def rounding(self) -> float:
+        return data_rounding(self.sources, np.tile(self.rows, self.width))
+
     def copy_of_unit(self, labels: Array) -> Array:
         return labels[:, :: self.width]
 
-    def cells(self, labels: Array) -> Array:
+    def sampling_strata(self, labels: Array) -> Array:
         return np.zeros((len(labels), self.units), np.intp)
 
+    def _pooled_rows(self, draws: Draws) -> list[Any]:
+        """For each argument, its rows in each draw. A lone sample has two slots and one argument."""
+        rows = []
+        for slot in range(len(self.data.members)):
+            source = self.of_rows(draws.labels[:, slot :: self.width]).astype(np.intp)
+            rows.append(self._kept(source * self.data.n + self.rows, draws))
+        return rows
 
-class Shuffled(Kind):
+
+class Shuffled(Permutation):
     """One column against the rest. A unit's label stands for its value in that column."""
 
     title = "Permutation test of independence"
@@ -141,58 +204,83 @@ class Shuffled(Kind):
     ) -> None:
         super().__init__(data, strata, clusters)
         self.member, self.column = _locate(data, shuffle, columns)
-        rows = data.members[self.member]
-        codes = _codes(rows.data if self.column is None else rows.column(self.column))
-        self.labels, self.blocks = codes[self.firsts], self.strata
-        if len(astray := np.flatnonzero(self.of_rows(self.labels) != codes)):
+        member = data.members[self.member]
+        codes = _codes(member.data if self.column is None else member.column(self.column))
+        self.labels = codes[self.first_rows]
+        self.blocks = self.strata
+        varying = np.flatnonzero(self.of_rows(self.labels) != codes)
+        if len(varying):
             raise ValueError(
-                f"shuffle={shuffle!r} varies within the cluster of row {astray[0]}, so clusters "
+                f"shuffle={shuffle!r} varies within the cluster of row {varying[0]}, so clusters "
                 "cannot move whole. To shuffle within each cluster, pass them as strata= instead."
             )
-        self.donors = np.unique(codes, return_index=True)[1]
+        self.donors = np.unique(codes, return_index=True)[1]  # A row that has each label's value.
         self.copies = len(self.donors) if len(self.donors) <= _MOST_COPIES else 0
-        what = f"argument {self.member + 1}" if data.is_tuple and columns is None else repr(shuffle)
-        what = what if self.column is None else repr(shuffle)
+        is_by_position = data.is_tuple and columns is None and self.column is None
+        what = f"argument {self.member + 1}" if is_by_position else repr(shuffle)
         self.action = f"shuffled {what} among {self.units:,} {self.unit_name}"
 
-    def arguments(self, labels: Array, rows: Array | None = None) -> tuple[Any, ...]:
-        rows = self.rows if rows is None else rows
-        return self._with_values(rows, self.donors[self.of_rows(labels)[rows]])
+    def arguments(self, draws: Draws) -> Iterator[tuple[Any, ...]]:
+        return map(self._with_values, self._kept(self.rows, draws), self._donor_rows(draws))
+
+    def stack(self, draws: Draws) -> Stack:
+        if self.column is not None:
+            return Stack.of_calls(list(self.arguments(draws)))
+        rows = [self._kept(self.rows, draws)] * len(self.data.members)
+        rows[self.member] = self._donor_rows(draws)
+        return Stack.of_rows(self.data.originals(), rows)
 
     def expanded(self) -> tuple[Any, ...]:
         return self._with_values(np.tile(self.rows, self.copies), self.donors.repeat(self.data.n))
 
+    def _donor_rows(self, draws: Draws) -> Sequence[Array] | Array:
+        return self._kept(self.donors[self.of_rows(draws.labels)], draws)
+
     def _with_values(self, rows: Array, donors: Array) -> tuple[Any, ...]:
-        samples, member = list(self.data.take(rows)), self.data.members[self.member]
-        home = samples[self.member]
+        """These rows, in which the shuffled column has the values of the donors."""
+        samples = list(self.data.take(rows))
+        member = self.data.members[self.member]
         if self.column is None:
             moved = member.take(donors)
         else:
             moved = member.with_column(member.take(rows), self.column, donors)
-        samples[self.member] = in_place_of(moved, home)
+        samples[self.member] = in_place_of(moved, samples[self.member])
         return tuple(samples)
+
+
+def _where(values: Array, chosen: Array) -> Sequence[Array] | Array:
+    """Each row's chosen values: a matrix if there are as many in each, or else a list."""
+    counts = np.count_nonzero(chosen, axis=1)
+    flat = values[chosen]
+    if (counts == counts[0]).all():
+        return flat.reshape(len(counts), counts[0])
+    return np.split(flat, np.cumsum(counts)[:-1])
 
 
 def _locate(data: Dataset, shuffle: Any, columns: Any) -> tuple[int, Any]:
     """The argument that moves, and its column unless it moves whole."""
-    count, names = len(data.members), [n for rows in data.members for n in rows.column_names()]
-    if columns is not None:
-        names = [columns] if is_name(columns) else columns
     if not is_name(shuffle) or isinstance(shuffle, bool | np.bool_):
         raise TypeError(
             f"shuffle must be a column's name or a position in the tuple; got {shuffle!r:.60}."
         )
+    count = len(data.members)
+    if columns is None:
+        names = [name for member in data.members for name in member.column_names()]
+    else:
+        names = [columns] if is_name(columns) else columns
     if columns is not None and shuffle in names and count > 1:
         return names.index(shuffle), None
     if count > 1 and isinstance(shuffle, int | np.integer) and -count <= shuffle < count:
         return int(shuffle) % count, None
-    for j, rows in enumerate(data.members):
-        if shuffle in rows.column_names():
+    for j, member in enumerate(data.members):
+        if shuffle in member.column_names():
             return j, shuffle
+    given = f"{count} argument(s)"
+    if names:
+        given += f", with the columns {list_labels(names)}"
     raise ValueError(
         f"shuffle={shuffle!r} must be one of two or more things that the statistic gets: a column, "
-        f"or a position in a tuple such as (x, y). It gets {count} argument(s)"
-        + (f", with the columns {list_labels(names)}." if names else ".")
+        f"or a position in a tuple such as (x, y). It gets {given}."
     )
 
 
@@ -206,10 +294,6 @@ def _codes(values: Any) -> Array:
     return by_appearance(codes)
 
 
-def _is_shared(cells: Array) -> bool:
-    """Whether no unit is alone in its cell, where it would show no variance."""
-    return not (np.bincount(cells) == 1).any()
-
-
-def _unless_lonely(cells: Array, otherwise: Array) -> Array:
-    return cells if _is_shared(cells) else otherwise
+def _has_no_singletons(codes: Array) -> bool:
+    """A unit that is alone in its stratum would show no variance."""
+    return not (np.bincount(codes) == 1).any()

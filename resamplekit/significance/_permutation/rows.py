@@ -11,7 +11,8 @@ from resamplekit.data import as_numbers, as_rows, is_pandas, list_labels
 
 def pool(samples: Sequence[Any]) -> Any:
     """The samples end to end."""
-    first, names = samples[0], [as_rows(sample).column_names() for sample in samples]
+    first = samples[0]
+    names = [as_rows(sample).column_names() for sample in samples]
     if any(set(own) != set(names[0]) for own in names):
         found = " against ".join(list_labels(own) or "none" for own in names)
         raise ValueError(
@@ -22,7 +23,7 @@ def pool(samples: Sequence[Any]) -> Any:
     if alike and is_pandas(first, "Series", "DataFrame"):
         numbered = all(sample.index.equals(_pandas().RangeIndex(len(sample))) for sample in samples)
         return _pandas().concat(samples, ignore_index=numbered)
-    if alike and type(first).__module__.startswith("polars"):
+    if alike and _is_polars(first):
         frames = [s.select(names[0]) if names[0] else s.to_frame(first.name) for s in samples]
         joined = sys.modules["polars"].concat(frames, how="vertical_relaxed")
         return joined if names[0] else joined.to_series()
@@ -30,7 +31,10 @@ def pool(samples: Sequence[Any]) -> Any:
         return {name: pool([sample[name] for sample in samples]) for name in names[0]}
     if hasattr(first, "tocsr"):
         return sys.modules["scipy.sparse"].vstack(samples, format="csr")
-    arrays = [np.asanyarray(sample) for sample in samples]
+    return _pool_arrays([np.asanyarray(sample) for sample in samples])
+
+
+def _pool_arrays(arrays: list[Any]) -> Any:
     if len({(array.shape[1:], array.dtype.kind in "US") for array in arrays}) > 1:
         found = " and ".join(f"{array.dtype} of shape {array.shape}" for array in arrays)
         raise ValueError(
@@ -44,13 +48,15 @@ def pool(samples: Sequence[Any]) -> Any:
 def negated(sample: Any, kept: Sequence[Any] = ()) -> Any:
     """The sample with its signs flipped, but for the columns `kept`."""
     rows = as_rows(sample)
-    if names := rows.column_names():
+    names = rows.column_names()
+    if names:
         flipped = rows.whole()
         for name in names:
             if name not in kept:
                 flipped = rows.with_labels(flipped, name, negated(rows.column(name)))
         return flipped
-    if (values := np.asarray(sample)).dtype == object and values.ndim == 1:
+    values = np.asarray(sample)
+    if values.dtype == object and values.ndim == 1:
         values = as_numbers(sample, "A lone sample of differences")
     if values.dtype.kind not in "biuf":
         raise TypeError(
@@ -62,7 +68,7 @@ def negated(sample: Any, kept: Sequence[Any] = ()) -> Any:
     opposite = -values.astype(np.int64 if values.dtype.kind in "biu" else np.float64)
     if is_pandas(sample, "Series"):
         return _pandas().Series(opposite, sample.index, name=sample.name)
-    return type(sample)(sample.name, opposite) if hasattr(sample, "to_frame") else opposite
+    return type(sample)(sample.name, opposite) if _is_polars(sample) else opposite
 
 
 def in_place_of(moved: Any, original: Any) -> Any:
@@ -71,6 +77,10 @@ def in_place_of(moved: Any, original: Any) -> Any:
         return {name: in_place_of(column, original[name]) for name, column in moved.items()}
     both = all(is_pandas(each, "Series", "DataFrame") for each in (moved, original))
     return moved.set_axis(original.index) if both else moved
+
+
+def _is_polars(sample: Any) -> bool:
+    return type(sample).__module__.startswith("polars")
 
 
 def _pandas() -> Any:

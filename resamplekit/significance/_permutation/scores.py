@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.significance._counting import tie_slack
+from resamplekit.significance._ties import tie_slack
 from resamplekit.statistic import NATURAL_SCALES, Facts
 
 # Larger changes are infinite, up to rounding: on the natural scale, and along its tangent.

@@ -1,205 +1,176 @@
-"""A statistic, and its jackknife, under each arrangement: by kernel or call by call."""
+"""The statistics, and their jackknife errors, under each arrangement: by `boot`'s own evaluator."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from resamplekit._types import Array, Statistic
-from resamplekit.errors import Note, held_warnings
+from resamplekit._types import Array
+from resamplekit.errors import held_warnings
+from resamplekit.schemes import Design, Plan, Scheme, Stream
 from resamplekit.significance._permutation.arrangements import Arrangements
-from resamplekit.significance._permutation.kinds import Kind
+from resamplekit.significance._permutation.kinds import Draws, Permutation
 from resamplekit.significance._permutation.scores import jackknife_errors
 from resamplekit.statistic import (
-    ONE_AT_A_TIME,
+    Batch,
     Evaluated,
     Evaluator,
     Facts,
-    Form,
-    Kernel,
-    Layout,
-    cast_weights,
-    facts_of,
-    protocol_attribute,
-    read_output,
-    unwrap,
+    RearrangedCall,
+    Stack,
 )
 
-_CELLS = 2**20  # Weights in a batch.
-Flags = dict[Note, Array]
+_KERNEL_WEIGHTS = 2**20  # In a batch.
+_CALLED_ROWS = 2**16
+_LARGEST_BATCH = 2**12
 
 
 @dataclass(frozen=True, eq=False)
-class Route(ABC):
-    """One statistic. Its methods take a row of labels for each arrangement."""
-
-    kind: Kind
-    facts: tuple[Facts, ...]
-
-    @abstractmethod
-    def values(self, labels: Array, flags: Flags) -> Array:
-        """As (arrangements, outputs)."""
-
-    @abstractmethod
-    def changes(self, labels: Array, values: Array) -> Array:
-        """On deleting each unit, as (arrangements, units, outputs)."""
-
-    def _unit_of_row(self) -> Array:
-        return self.kind.of_rows(np.arange(self.kind.units))
-
-
-@dataclass(frozen=True, eq=False)
-class ByKernel(Route):
-    kernel: Kernel
-    plain: Route | None = None  # Behind a twin's kernel, whose NaN may hide an exception.
+class _PermutedCall(RearrangedCall):
+    kind: Permutation = field(kw_only=True)
 
     @property
-    def closed_form(self) -> bool:
-        return self.kernel.closed_form and self.kind.clusters is None
+    def counts(self) -> Array:
+        return self.kind.weights(Draws(self.kind.labels[np.newaxis]))[0]
 
-    def values(self, labels: Array, flags: Flags) -> Array:
-        values = self._evaluate(self.kind.weights(labels))
-        if self.plain and (again := np.isnan(values).any(axis=1)).any():
-            own: Flags = {}
-            with ONE_AT_A_TIME:
-                values[again] = self.plain.values(labels[again], own)
-            for note, failed in own.items():
-                flags.setdefault(note, np.zeros(len(labels), bool))[again] |= failed
-        return values
+    def kernel_data(self) -> tuple[Any, ...] | None:
+        return self.kind.expanded() if self.kind.copies else None
 
-    def changes(self, labels: Array, values: Array) -> Array:
-        kind, weights = self.kind, self.kind.weights(labels)
-        if self.closed_form:
-            with np.errstate(all="ignore"):
-                each = self.kernel.jackknife(cast_weights(self.kernel, weights))
-            chosen = kind.copy_of_unit(labels)[:, np.newaxis, :, np.newaxis]
-            by_copy = np.reshape(each, (len(labels), kind.copies, kind.units, -1))
-            return np.take_along_axis(by_copy, chosen, axis=1)[:, 0]
-        units = np.tile(self._unit_of_row(), kind.copies)
-        left = [self._evaluate(weights * (units != unit)) for unit in range(kind.units)]
-        return np.stack(left, axis=1) - values[:, np.newaxis]
+    def each(self, plan: Plan, draws: Draws) -> Iterator[tuple[tuple[Any, ...], None]]:
+        return ((arguments, None) for arguments in self.kind.arguments(draws))
 
-    def _evaluate(self, weights: Array) -> Array:
-        with np.errstate(all="ignore"):
-            values = self.kernel.evaluate(self.kernel.tally(cast_weights(self.kernel, weights)))
-        return np.array(values, np.float64).reshape(len(weights), -1)
+    def stack(self, draws: Draws) -> Stack:
+        return self.kind.stack(draws)
 
 
 @dataclass(frozen=True, eq=False)
-class ByCalls(Route):
-    function: Statistic
-    form: Form
-    layout: Layout
+class _Arranged(Scheme):
+    """Draw r is arrangement r. Those of `span` are at hand, as `labels`."""
 
-    def values(self, labels: Array, flags: Flags) -> Array:
-        out = np.empty((len(labels), len(self.facts)))
-        with held_warnings():  # The call on the observed data has given them.
-            for b, own in enumerate(labels):
-                out[b], failure = self._call(self.kind.arguments(own))
-                if failure:
-                    note = Note(f"The statistic raised {failure} in {{count}} arrangements.")
-                    flags.setdefault(note, np.zeros(len(labels), bool))[b] = True
-        return out
+    kind: Permutation
+    arrangements: Arrangements
+    span: range
+    labels: Array
 
-    def changes(self, labels: Array, values: Array) -> Array:
-        out, units = np.empty((len(labels), self.kind.units, len(self.facts))), self._unit_of_row()
-        with held_warnings():
-            for unit in range(self.kind.units):
-                rows = np.flatnonzero(units != unit)
-                for b, own in enumerate(labels):
-                    out[b, unit] = self._call(self.kind.arguments(own, rows))[0]
-        return out - values[:, np.newaxis]
+    def draw(self, design: Design, stream: Stream, replicates: range) -> Any:
+        start = replicates.start - self.span.start
+        if start < 0:
+            return Draws(self.arrangements.draw(replicates))
+        return Draws(self.labels[start : start + len(replicates)])
 
-    def _call(self, arguments: tuple[Any, ...]) -> tuple[Any, str]:
-        """The flat output, and the name of any exception."""
-        try:
-            output = self.function(*arguments, **self.form.kwargs)
-        except Exception as error:
-            if self.form.on_error == "nan":
-                return np.nan, type(error).__name__
-            error.add_note(
-                "The statistic raised this on permuted data. To record such failures as NaN and "
-                'go on, pass on_error="nan".'
-            )
-            raise
-        if isinstance(output, float) and not self.layout.shape:
-            return output, ""
-        return self.layout.align(output)[0], ""
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        return self.kind.weights(self.draw(design, stream, replicates))
+
+
+@dataclass(frozen=True, eq=False)
+class _Deleted(Scheme):
+    """With m units, draw ``b * m + j`` is arrangement b of `labels`, without unit j."""
+
+    kind: Permutation
+    labels: Array
+
+    def draw(self, design: Design, stream: Stream, replicates: range) -> Any:
+        draws = np.arange(replicates.start, replicates.stop)
+        arrangement, unit = np.divmod(draws, self.kind.units)
+        return Draws(self.labels[arrangement], unit)
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        return self.kind.weights(self.draw(design, stream, replicates))
 
 
 @dataclass(frozen=True, eq=False)
 class Permuted:
     """All the statistics. With `studentize`, their standard errors follow them in each row."""
 
-    kind: Kind
-    routes: tuple[Route, ...]
+    kind: Permutation
+    evaluator: Evaluator
+    plan: Plan
     arrangements: Arrangements
     studentize: bool
 
-    def __call__(self, span: range) -> Evaluated:
-        return self.evaluate(self.arrangements.draw(span))
+    @classmethod
+    def of(
+        cls,
+        kind: Permutation,
+        bound: Evaluator,
+        plan: Plan,
+        arrangements: Arrangements,
+        studentize: bool,
+    ) -> "Permuted":
+        """`bound` has the statistics as they are bound to the observed data."""
+        call = _PermutedCall(bound.call.data, bound.call.form, kind=kind)
+        evaluator = bound.rearranged(call, plan, arrangements.count)
+        return cls(kind, evaluator, replace(plan, step="arrangement"), arrangements, studentize)
 
-    def evaluate(self, labels: Array) -> Evaluated:
-        flags: Flags = {}
-        values = [route.values(labels, flags) for route in self.routes]
-        if self.studentize:
-            cells = self.kind.cells(labels)
-            values += [
-                jackknife_errors(own, route.changes(labels, own), cells, route.facts)
-                for route, own in zip(self.routes, values, strict=True)
-            ]
-        return Evaluated(np.hstack(values), flags)
+    def __call__(self, span: range) -> Evaluated:
+        return self._evaluate(span, self.arrangements.draw(span))
+
+    def observed(self) -> Array:
+        """One row, by the same arithmetic as the others, so that equal arrangements tie."""
+        labels = self.kind.labels[np.newaxis].astype(self.arrangements.line.dtype)
+        return self._evaluate(range(1), labels).values
+
+    def each_once(self, values: Array) -> Array:
+        """From the observed row and then the permuted ones, all with the observed one counted once.
+
+        A test stays exact if it treats that one like the others.
+        """
+        return values[1:] if self.arrangements.exact else values
 
     @property
     def facts(self) -> tuple[Facts, ...]:
-        return tuple(facts for route in self.routes for facts in route.facts)
+        return self.evaluator.outputs.facts
 
     @property
-    def compiled(self) -> bool:
-        return all(isinstance(route, ByKernel) for route in self.routes)
+    def has_closed_form(self) -> bool:
+        """Whether every jackknife has."""
+        return self.evaluator.closed_form and self.kind.clusters is None
 
     @property
     def batch(self) -> int:
-        effort = 8 * max(len(route.facts) for route in self.routes) if self.studentize else 1
-        cells = _CELLS if self.compiled else _CELLS // 16
-        return int(
-            np.clip(cells // (self.kind.data.n * max(self.kind.copies, 2) * effort), 1, 4096)
+        if not self.studentize:
+            return self._draws_at_once(1)
+        return self._draws_at_once(8 * max(part.estimate.size for part in self.evaluator.parts))
+
+    def _draws_at_once(self, effort: int) -> int:
+        budget = _KERNEL_WEIGHTS if self.evaluator.compiled else _CALLED_ROWS
+        each = self.kind.data.n * max(self.kind.copies, 2) * effort
+        return min(max(1, budget // each), _LARGEST_BATCH)
+
+    def _evaluate(self, span: range, labels: Array) -> Evaluated:
+        scheme = _Arranged(self.kind, self.arrangements, span, labels)
+        batch = Batch(replace(self.plan, scheme=scheme), span)
+        with held_warnings():  # The call on the observed data has given them.
+            values = self.evaluator.evaluate(batch)
+            if self.studentize:
+                values = np.hstack([values, self._errors(batch, labels, values)])
+        # A kernel's cautions are about resamples and intervals, so they are left out.
+        return Evaluated(values, batch.flags)
+
+    def _errors(self, batch: Batch, labels: Array, values: Array) -> Array:
+        changes = []
+        for places, single in self.evaluator.one_at_a_time():
+            if single.closed_form and self.kind.clusters is None:
+                changes.append(self._changes_in_closed_form(single, batch, labels))
+            else:
+                deleted = self._without_each_unit(single, labels)
+                changes.append(deleted - values[:, np.newaxis, places])
+        joined = changes[0] if len(changes) == 1 else np.concatenate(changes, axis=-1)
+        return jackknife_errors(values, joined, self.kind.sampling_strata(labels), self.facts)
+
+    def _changes_in_closed_form(self, single: Evaluator, batch: Batch, labels: Array) -> Array:
+        kind = self.kind
+        by_copy = single.jackknife(batch.weights()).reshape(
+            len(labels), kind.copies, kind.units, -1
         )
+        chosen = kind.copy_of_unit(labels)[:, np.newaxis, :, np.newaxis]
+        return np.take_along_axis(by_copy, chosen, axis=1)[:, 0]
 
-
-def routes_of(evaluator: Evaluator, kind: Kind) -> tuple[Route, ...]:
-    given = evaluator.statistic
-    functions = given.values() if isinstance(given, Mapping) else [given]
-    return tuple(
-        _route(function, evaluator.call.form, kind, part.estimate, part.facts)
-        for function, part in zip(functions, evaluator.parts, strict=True)
-    )
-
-
-def _route(
-    function: Statistic, form: Form, kind: Kind, estimate: Array, facts: tuple[Facts, ...]
-) -> Route:
-    if (kernel := _bind(function, form, kind)) is not None:
-        route = ByKernel(kind, facts, kernel)
-        value = route.values(kind.labels[np.newaxis], {})[0]
-        # A kernel may read more from its data than the weighted rows; it then cannot serve.
-        if value.shape == estimate.shape and np.allclose(value, estimate, 1e-9, 1e-12, True):
-            plain = _by_calls(function, form, kind, facts) if kernel._is_twin else None
-            return replace(route, facts=facts_of(kernel, estimate.size), plain=plain)
-    return _by_calls(function, form, kind, facts)
-
-
-def _by_calls(function: Statistic, form: Form, kind: Kind, facts: tuple[Facts, ...]) -> Route:
-    layout = read_output(function(*kind.arguments(kind.labels), **form.kwargs))[1]
-    return ByCalls(kind, facts, function, form, layout)
-
-
-def _bind(function: Statistic, form: Form, kind: Kind) -> Kernel | None:
-    if not kind.copies or (bind := protocol_attribute(function, kind.binder)) is None:
-        return None
-    try:
-        return bind(*kind.expanded(), **{**unwrap(function)[1], **form.kwargs})
-    except ValueError:  # It took the observed data. Plain calls will show if others are at fault.
-        return None
+    def _without_each_unit(self, single: Evaluator, labels: Array) -> Array:
+        """As (arrangements, units, outputs)."""
+        plan = self.plan.perturbed(_Deleted(self.kind, labels), "jackknife deletion")
+        draws = range(len(labels) * self.kind.units)
+        step = self._draws_at_once(1)
+        blocks = [single(plan, draws[at : at + step]).values for at in draws[::step]]
+        return np.concatenate(blocks).reshape(len(labels), self.kind.units, -1)

@@ -2,15 +2,11 @@
 
 import numpy as np
 
+from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.schemes import Plan, units_of
-from resamplekit.statistic._checks.probes import Probe
-from resamplekit.statistic._evaluation.parts import (
-    KernelPart,
-    Part,
-    PlainPart,
-    VectorizedPart,
-)
+from resamplekit.statistic._checks.probe import Probe
+from resamplekit.statistic._evaluation.parts import KernelPart, Part, PlainPart
 from resamplekit.statistic._kernel import estimate_of
 
 VARYING_TOTAL = Note(
@@ -22,24 +18,29 @@ VARYING_TOTAL = Note(
 
 
 def about_totals(parts: tuple[Part, ...], plan: Plan) -> list[Note]:
-    if plan.traits.fixed_size:
-        return []
-    return [VARYING_TOTAL] * any(_is_total(part, plan) for part in parts)
+    if not plan.traits.fixed_size and any(_is_total(part, plan) for part in parts):
+        return [VARYING_TOTAL]
+    return []
 
 
 def _is_total(part: Part, plan: Plan) -> bool:
     """Whether it says so, or doubles when every row is taken twice."""
     if any(facts.grows for facts in part.facts):
         return True
-    doubled = None
-    if isinstance(part, KernelPart):
-        doubled = estimate_of(part.kernel, np.full(plan.design.n, 2)).ravel()
-    elif isinstance(part, PlainPart) and not part.invoke.call.form.vectorized:
-        plain = part.one_by_one() if isinstance(part, VectorizedPart) else part
-        probe, units = Probe(plain, plan, part.estimate[np.newaxis]), units_of(plan.design)
-        twice = units.rows_of(np.repeat(np.arange(units.count), 2))
-        doubled = probe.value(*probe.call.one(plan, twice, "rows"))
-    if doubled is None:
+    of_twice = _of_every_row_twice(part, plan)
+    if of_twice is None:
         return False
-    moved = np.isfinite(doubled) & (np.abs(part.estimate) > 1e-9)  # Rounding error may double too.
-    return bool((moved & np.isclose(doubled, 2 * part.estimate, rtol=1e-6, atol=0)).any())
+    is_clear = np.isfinite(of_twice) & (np.abs(part.estimate) > 1e-9)  # Rounding may double too.
+    doubles = np.isclose(of_twice, 2 * part.estimate, rtol=1e-6, atol=0)
+    return bool((is_clear & doubles).any())
+
+
+def _of_every_row_twice(part: Part, plan: Plan) -> Array | None:
+    if isinstance(part, KernelPart):
+        return estimate_of(part.kernel, np.full(plan.design.n, 2)).ravel()
+    if not isinstance(part, PlainPart) or part.invoke.call.form.vectorized:
+        return None
+    probe = Probe(part, plan, part.estimate[np.newaxis])
+    units = units_of(plan.design)
+    twice = units.rows_of(np.repeat(np.arange(units.count), 2))
+    return probe.value(*probe.call.one(plan, twice, "rows"))

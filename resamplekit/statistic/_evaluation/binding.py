@@ -2,89 +2,139 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
 
 from resamplekit._types import Array, Statistic
 from resamplekit.data import snapshot
+from resamplekit.errors import held_warnings
 from resamplekit.recorder import recording
-from resamplekit.schemes import Chosen, Plan
+from resamplekit.schemes import Plan
 from resamplekit.statistic._arguments.call import Call
-from resamplekit.statistic._arguments.signature import (
-    check_arguments,
+from resamplekit.statistic._arguments.fixed import (
     check_fixed_weights,
-    parameters_of,
     per_row_arguments,
     perturbed_indices,
-    weight_keyword,
 )
+from resamplekit.statistic._arguments.signature import check_arguments, free_axis, weight_keyword
+from resamplekit.statistic._description import Description
 from resamplekit.statistic._evaluation.compiled import try_compiling
-from resamplekit.statistic._evaluation.counted_quantiles import by_ranks
+from resamplekit.statistic._evaluation.counted_quantiles import try_counted_quantiles
 from resamplekit.statistic._evaluation.deferring import DeferringPart
-from resamplekit.statistic._evaluation.parts import (
-    Batch,
-    Invoker,
-    KernelPart,
-    Part,
-    PlainPart,
+from resamplekit.statistic._evaluation.parts import Invoker, KernelPart, Part, PlainPart
+from resamplekit.statistic._evaluation.vectorized import (
     VectorizedPart,
-    check_batch_axis,
+    try_vectorizing,
+    vectorized_estimate,
 )
 from resamplekit.statistic._groups.per_group import PerGroup
-from resamplekit.statistic._kernel import Kernel, estimate_of, protocol_attribute, unwrap
+from resamplekit.statistic._kernel import Kernel, estimate_of
 from resamplekit.statistic._outputs.layout import Layout, read_output
-from resamplekit.statistic._spot_check import agrees, spread_around
-
-_TRIAL = 3
+from resamplekit.statistic._protocol import protocol_attribute, unwrap
 
 
 def bind_part(statistic: Statistic, call: Call, plan: Plan, R: int) -> Part:
-    check_fixed_weights(statistic.statistic if isinstance(statistic, PerGroup) else statistic, call)
-    if (kernel := _kernel(statistic, call, plan)) is not None:
-        estimate = estimate_of(kernel, call.counts)
-        layout = Layout(estimate.shape, kernel.labels)
-        fields = estimate.ravel(), layout, kernel, call.counts
-        if not kernel._is_twin:
-            return by_ranks(KernelPart(*fields), call, plan)
-        if not np.isnan(estimate).all():  # Or else the plain call says what is wrong.
-            invoker = partial(_invoker, statistic, call, plan)
-            return by_ranks(DeferringPart(*fields, invoker), call, plan)
+    """By its kernel if that serves this run, or else by calls. Either way the kernel describes it."""
+    check_fixed_weights(statistic, call)
+    if call.form.pass_rng or plan.scheme.yields == "data":  # Weights cannot stand for such draws.
+        return called_part(statistic, call, plan, R, _kernel_if_any(statistic, call, plan))
+    kernel = _kernel(statistic, call, plan)
+    if kernel is not None and _evaluates(kernel, statistic, call, plan):
+        part = kernel_part(statistic, call, plan, kernel)
+        # If a twin's estimate is undefined, the plain call says why.
+        if not (kernel._is_twin and np.isnan(part.estimate).all()):
+            return try_counted_quantiles(part, call, plan)
+    return called_part(statistic, call, plan, R, kernel)
+
+
+def kernel_part(statistic: Statistic, call: Call, plan: Plan, kernel: Kernel) -> KernelPart:
+    if isinstance(statistic, PerGroup):
+        statistic.estimated_by(kernel)
+    estimate = estimate_of(kernel, call.counts)
+    layout = Layout(estimate.shape, kernel.labels)
+    description = Description.of(statistic, kernel, estimate.size)
+    if kernel._is_twin:
+        invoker = partial(_invoker, statistic, call, plan)
+        return DeferringPart(estimate.ravel(), layout, description, kernel, call.counts, invoker)
+    return KernelPart(estimate.ravel(), layout, description, kernel, call.counts)
+
+
+def called_part(
+    statistic: Statistic, call: Call, plan: Plan, R: int, kernel: Kernel | None
+) -> PlainPart:
+    """The statistic by calls of the function itself. `kernel` only describes it."""
     invoke = _invoker(statistic, call, plan)
     if call.form.vectorized:
-        return _vectorized(invoke, plan)
-    plain = PlainPart(*read_output(invoke.on_full_data(plan)), invoke)
-    part = _try_vectorizing(plain, plan, R) if call.form.vectorized is None else plain
+        estimate, layout = vectorized_estimate(invoke, plan)
+    else:
+        estimate, layout = read_output(invoke.on_full_data(plan))
+    if kernel is not None and estimate_of(kernel, call.counts).size != estimate.size:
+        kernel = None
+    description = Description.of(statistic, kernel, estimate.size)
+    if plan.scheme.yields == "data":  # The observed rows say nothing of the simulated ones.
+        description = replace(description, kernel=None)
+    if call.form.vectorized:
+        return VectorizedPart(estimate, layout, description, invoke)
+    plain = PlainPart(estimate, layout, description, invoke)
+    part = try_vectorizing(plain, plan, R) if call.form.vectorized is None else plain
     return try_compiling(plain, plan, R) if part is plain else part
 
 
-def _kernel(statistic: Statistic, call: Call, plan: Plan) -> Kernel | None:
-    bind, form = protocol_attribute(statistic, "bind_kernel"), call.form
-    if bind is None or form.stype != "data" or form.pass_rng or plan.scheme.yields == "data":
+def kernel_binder(statistic: Statistic, call: Call) -> Any:
+    """The function from data to the statistic's kernel, with its keywords fixed; None if it has none."""
+    bind = protocol_attribute(statistic, "bind_kernel")
+    if bind is None or call.form.stype != "data":
         return None
     if call.data.independent:
-        if protocol_attribute(statistic, "paired"):
-            raise ValueError("This statistic takes its arguments row by row. Drop paired=False.")
-        if (bind := protocol_attribute(statistic, "bind_samples")) is None:
-            return None
-    keywords = snapshot({**unwrap(statistic)[1], **form.kwargs})
-    if call.sample_weight is not None:
-        keywords["sample_weight"] = call.weights_of(np.arange(call.data.n))
-    try:
-        kernel = bind(*call.data.originals(), **keywords)
-    except TypeError:
-        check_arguments(statistic, call, keywords)
-        raise
-    names = per_row_arguments(statistic, call, plan) if kernel is not None else []
-    if names and kernel._is_twin:
+        bind = protocol_attribute(statistic, "bind_samples")
+    if bind is None:
         return None
-    if names and not _binds_to_other_rows(partial(bind, **keywords), kernel, call, plan):
+    keywords = snapshot({**unwrap(statistic)[1], **call.form.kwargs})
+    if call.sample_weight is not None:
+        keywords["sample_weight"] = call.all_weights()
+    return partial(bind, **keywords)
+
+
+def _kernel(statistic: Statistic, call: Call, plan: Plan) -> Kernel | None:
+    takes_rows = protocol_attribute(statistic, "paired")
+    if call.data.independent and takes_rows and protocol_attribute(statistic, "bind_kernel"):
+        raise ValueError("This statistic takes its arguments row by row. Drop paired=False.")
+    bind = kernel_binder(statistic, call)
+    if bind is None:
+        return None
+    try:
+        kernel = bind(*call.data.originals())
+    except TypeError:
+        check_arguments(statistic, call, bind.keywords)
+        raise
+    if kernel is None or kernel._is_twin:
+        return kernel
+    names = per_row_arguments(statistic, call, plan)
+    if names and not _binds_to_other_rows(bind, kernel, call, plan):
         raise ValueError(
             f"{', '.join(names)} has one value for each row, but a fixed argument would stay put "
             "while the rows move. Pass it with the data, as a tuple: boot(statistic, (x, y))."
         )
     return kernel
+
+
+def _kernel_if_any(statistic: Statistic, call: Call, plan: Plan) -> Kernel | None:
+    """For a run that will not use it. Plain calls report anything that is wrong."""
+    if protocol_attribute(statistic, "bind_kernel") is None:
+        return None
+    try:
+        with recording(), held_warnings():
+            return _kernel(statistic, call, plan)
+    except (TypeError, ValueError):
+        return None
+
+
+def _evaluates(kernel: Kernel, statistic: Statistic, call: Call, plan: Plan) -> bool:
+    if kernel._is_twin:  # A fixed argument as long as the data is checked by plain calls.
+        return not kernel._describes_only and not per_row_arguments(statistic, call, plan)
+    # NumPy's mean and its kin take no weights, so then the kernel is their only definition.
+    return not kernel._describes_only or _gets_weights(call, plan)
 
 
 def _binds_to_other_rows(bind: Statistic, kernel: Kernel, call: Call, plan: Plan) -> bool:
@@ -95,90 +145,53 @@ def _binds_to_other_rows(bind: Statistic, kernel: Kernel, call: Call, plan: Plan
         return estimate_of(bind(*call.data.take(index), **weights))
 
     try:
-        _, *moved = map(value, perturbed_indices(call, plan))
+        _, *reordered = map(value, perturbed_indices(call, plan))
     except (ValueError, IndexError):
         return False
-    return all(np.allclose(each, estimate_of(kernel), equal_nan=True) for each in moved)
+    return all(np.allclose(each, estimate_of(kernel), equal_nan=True) for each in reordered)
+
+
+def _gets_weights(call: Call, plan: Plan) -> bool:
+    draws_weights = plan.scheme.yields == "weights" and call.form.stype == "data"
+    return draws_weights or call.sample_weight is not None
 
 
 def _invoker(statistic: Statistic, call: Call, plan: Plan) -> Invoker:
-    form, kind = call.form, plan.scheme.yields
-    if (kind, form.stype) == ("weights", "i") or (kind == "data" and form.stype != "data"):
-        raise ValueError(
-            f"The {plan.scheme.describe()} draws {kind}, not rows, so it cannot give "
-            f"stype={form.stype!r}. Write the statistic for the data, and drop stype=."
-        )
-    keyword, extra = weight_keyword(statistic), dict[str, Any]()
-    if call.sample_weight is not None or (kind == "weights" and form.stype == "data"):
+    _check_form(call, plan)
+    keyword = weight_keyword(statistic)
+    kwargs = dict(call.form.kwargs)
+    if _needs_axis(statistic, call):
+        kwargs.setdefault("axis", 0)  # That of the rows, in one resample.
+    passed = list(kwargs)
+    if _gets_weights(call, plan):
         if keyword is None:
             raise TypeError(
                 "This run gives the statistic row weights, but it does not take them. Add a "
                 'sample_weight parameter, use a built-in statistic, or use stype="w". np.mean and '
                 "its kin take weights only for a column of numbers with no missing values."
             )
-        extra[keyword] = None
-    if form.pass_rng:
-        extra["rng"] = None
-    kwargs = dict(form.kwargs)
-    if form.vectorized and form.stype == "data":
-        kwargs["axis"] = 1
-    check_arguments(statistic, call, {**kwargs, **extra})
+        passed.append(keyword)
+    if call.form.pass_rng:
+        passed.append("rng")
+    if call.form.vectorized and call.form.stype == "data":
+        passed.append("axis")
+    check_arguments(statistic, call, dict.fromkeys(passed))
     return Invoker(statistic, call, kwargs, keyword)
 
 
-def _vectorized(invoke: Invoker, plan: Plan) -> VectorizedPart:
-    values, layout = read_output(invoke.on_batch_of_full_data(plan), lead=1)
-    check_batch_axis(values, 1)
-    return VectorizedPart(values[0], layout, invoke)
+def _needs_axis(statistic: Statistic, call: Call) -> bool:
+    """Whether it has an ``axis`` with no default, as functions written for SciPy do."""
+    if call.form.stype != "data":
+        return False
+    function = statistic.statistic if isinstance(statistic, PerGroup) else statistic
+    axis = free_axis(function, len(call.own_data))
+    return axis is not None and axis.default is axis.empty
 
 
-def _try_vectorizing(plain: PlainPart, plan: Plan, R: int) -> PlainPart:
-    """Use ``axis=1`` if the data are plain vectors and a trial agrees with plain calls."""
-    invoke = plain.invoke
-    if not _may_vectorize(invoke, plan) or R <= _TRIAL:
-        return plain
-    batched = replace(invoke, kwargs={**invoke.kwargs, "axis": 1})
-    candidate = VectorizedPart(plain.estimate, plain.layout, batched)
-    try:
-        draws = _lopsided_draws(invoke.call)
-        # A batch as long as an axis of the output could hide a transposed result.
-        size = next(s for s in count(_TRIAL) if s + len(draws) not in plain.layout.shape)
-        draws += [d for d in plan.draw(range(min(size, R))) if len(d) == plan.design.n]
-        trial = Batch(replace(plan, scheme=Chosen(np.array(draws))), range(len(draws)))
-        with np.errstate(all="ignore"), recording():
-            got, expected = candidate.evaluate(trial), plain.evaluate(trial)
-    except Exception:
-        return plain
-    slack = 1e-12 * spread_around(plain.estimate, expected)
-    return candidate if np.isfinite(expected).any() and agrees(got, expected, slack) else plain
-
-
-def _lopsided_draws(call: Call) -> list[Array]:
-    """Resamples that lack the largest or the smallest values.
-
-    Ordinary ones are so alike that a maximum over the whole batch can pass for each row's own.
-    """
-    orders = [(data, np.argsort(data)) for data in call.data.originals()]
-    kinds = []
-    for data, order in orders:
-        middle, ends = len(order) // 2, data[order[[0, -1]]]
-        pools = order[: middle + 1], order[middle:], *(order[data[order] != end] for end in ends)
-        kinds.append([np.resize(pool if len(pool) else order, len(order)) for pool in pools])
-    if not call.data.independent:
-        return [draw for own in kinds for draw in own]
-    starts = np.cumsum(call.data.sizes) - call.data.sizes
-    return list(
-        np.hstack([np.array(own) + start for own, start in zip(kinds, starts, strict=True)])
-    )
-
-
-def _may_vectorize(invoke: Invoker, plan: Plan) -> bool:
-    call = invoke.call
-    return (
-        call.form.stype == "data"
-        and not (call.form.pass_rng or call.counted)
-        and plan.scheme.yields == "rows"
-        and "axis" in (parameters_of(invoke.function) or {})
-        and "axis" not in {**unwrap(invoke.function)[1], **invoke.kwargs}
-        and all(type(data) is np.ndarray and data.ndim == 1 for data in call.data.originals())
-    )
+def _check_form(call: Call, plan: Plan) -> None:
+    kind, stype = plan.scheme.yields, call.form.stype
+    if (kind == "weights" and stype == "i") or (kind == "data" and stype != "data"):
+        raise ValueError(
+            f"The {plan.scheme.describe()} draws {kind}, not rows, so it cannot give "
+            f"stype={stype!r}. Write the statistic for the data, and drop stype=."
+        )

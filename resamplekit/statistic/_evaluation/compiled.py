@@ -5,21 +5,24 @@ import sys
 import time
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset, as_rows
+from resamplekit.data import as_rows
 from resamplekit.schemes import Plan
 from resamplekit.statistic._arguments.call import Call
-from resamplekit.statistic._evaluation.parts import Batch, Invoker, PlainPart
-from resamplekit.statistic._kernel import unwrap
+from resamplekit.statistic._arguments.stack import Stack
+from resamplekit.statistic._evaluation.batch import Batch
+from resamplekit.statistic._evaluation.parts import Invoker, PlainPart
+from resamplekit.statistic._groups.per_group import PerGroup
+from resamplekit.statistic._outputs.layout import Layout
+from resamplekit.statistic._protocol import unwrap
 
 _WORTH_COMPILING = 1000  # Replicates, or rows, since the jackknife makes a call for each.
-_CELLS = 2**17  # Values gathered at a time.
-_SECONDS = 0.05  # For a batch, which Ctrl-C cannot interrupt.
+_VALUES_AT_ONCE = 2**17
+_SECONDS_PER_BATCH = 0.05  # Ctrl-C cannot interrupt one.
 _NUMBER = int | float | np.integer | np.floating | np.bool_
 
 
@@ -48,96 +51,95 @@ class CompiledPart(PlainPart):
 
     def _evaluate(self, batch: Batch) -> Array:
         if not self.failures:
-            if (values := self.looped(batch.draws())) is not None:
+            values = self.looped(batch.draws())
+            if values is not None:
                 return values
             self.failures.append(batch.replicates)
         return super().evaluate(batch)
 
     def looped(self, draws: Any) -> Array | None:
         """The outputs for these draws, or None if the loop cannot give them."""
-        from resamplekit.statistic._evaluation import loop_kernels as _loop_kernels
-
-        out = np.empty((len(draws), self.estimate.size))
-        arguments = (*_gather(self.invoke.call.data, draws), self.fixed, self.layout.shape, out)
-        loop = _loop_kernels.loop_for(self.function, *arguments)
+        stack = self.invoke.call.stack(draws)
         try:
-            return out if loop is not None and loop(self.function, *arguments) else None
+            if isinstance(self.invoke.function, PerGroup):
+                return self.invoke.function.in_stack(stack, self._of_stack)[0]
+            return self._of_stack(stack, self.layout)
         except Exception:
             return None
+
+    def _of_stack(self, stack: Stack, layout: Layout) -> Array:
+        from resamplekit.statistic._evaluation import loop_kernels
+
+        out = np.empty((len(stack), layout.size))
+        arguments = (stack.values, stack.edges, self.fixed, layout.shape, out)
+        loop = loop_kernels.loop_for(self.function, *arguments)
+        if loop is None or not loop(self.function, *arguments):
+            raise TypeError("The compiled loop cannot store this function's output.")
+        return out
 
 
 def try_compiling(plain: PlainPart, plan: Plan, R: int) -> PlainPart:
     """The compiled loop, if it serves, repays its compilation, and gives the very estimate."""
-    if max(R, plan.design.n) < _WORTH_COMPILING or not _takes_arrays(plain.invoke, plan):
+    if max(R, plan.design.n) < _WORTH_COMPILING or not _takes_arrays(plain.invoke.call, plan):
         return plain
-    if (target := _target(plain.invoke)) is None:
+    target = _numba_function(plain.invoke)
+    if target is None:
         return plain
-    part = CompiledPart(plain.estimate, plain.layout, plain.invoke, *target)
-    everything = np.arange(plan.design.n)[np.newaxis]
-    values = part.looped(everything)
+    part = CompiledPart(plain.estimate, plain.layout, plain.description, plain.invoke, *target)
+    values = part.looped(np.arange(plan.design.n)[np.newaxis])
     if values is None or not np.array_equal(values[0], plain.estimate, equal_nan=True):
         return plain
+    return replace(part, batch_size=_batch_size(plain, plan))
+
+
+def _batch_size(plain: PlainPart, plan: Plan) -> int:
     began = time.perf_counter()
     plain.reestimate(plan)
     seconds = max(time.perf_counter() - began, 1e-9)
-    cells = max(sum(data.size for data in plain.invoke.call.data.originals()), plain.estimate.size)
-    return replace(part, batch_size=max(1, min(_CELLS // cells, int(_SECONDS / seconds))))
+    values = sum(data.size for data in plain.invoke.call.data.originals())
+    by_memory = _VALUES_AT_ONCE // max(values, plain.estimate.size)
+    return max(1, min(by_memory, int(_SECONDS_PER_BATCH / seconds)))
 
 
 def with_arrays(functions: list[Any], call: Call) -> Call:
     """Numba cannot take a pandas or polars column, so its functions get arrays."""
-    numba = sys.modules.get("numba")
-    if numba is None or not all(numba.extending.is_jitted(unwrap(f)[0]) for f in functions):
+    if not all(_is_jitted(unwrap(function)[0]) for function in functions):
         return call
-    members = (m if m.column_names() else as_rows(np.asarray(m.data)) for m in call.data.members)
-    return replace(call, data=replace(call.data, members=tuple(members)))
+    members = tuple(
+        member if member.column_names() else as_rows(np.asarray(member.data))
+        for member in call.data.members
+    )
+    return replace(call, data=replace(call.data, members=members))
 
 
-def _target(invoke: Invoker) -> tuple[Any, tuple[Any, ...]] | None:
-    """The Numba function and its fixed arguments, if those are numbers: threads would share arrays."""
-    if "numba" not in sys.modules:
-        return None
-    import numba
+def _is_jitted(function: Any) -> bool:
+    numba = sys.modules.get("numba")  # Whoever holds such a function has imported it.
+    return numba is not None and numba.extending.is_jitted(function)
 
+
+def _numba_function(invoke: Invoker) -> tuple[Any, tuple[Any, ...]] | None:
+    """The function and its fixed arguments, if those are numbers: threads would share arrays."""
     function: Any = invoke.function
+    if isinstance(function, PerGroup):
+        function = function.statistic
     keywords = invoke.kwargs
     if type(function) is partial and not function.args:
-        function, keywords = function.func, {**function.keywords, **keywords}
-    if not numba.extending.is_jitted(function) or not function.overloads:
+        keywords = {**function.keywords, **keywords}
+        function = function.func
+    if not _is_jitted(function) or not function.overloads:
         return None
-    count = len(invoke.call.data.members)
+    count = len(invoke.call.own_data)
     bound = inspect.signature(function.py_func).bind(*[None] * count, **keywords)
     if bound.kwargs:  # One that follows a default can only be placed if the default is too.
         bound.apply_defaults()
     fixed = bound.args[count:]
-    numbers = all(isinstance(value, _NUMBER) for value in fixed)
-    return (function, fixed) if numbers and not bound.kwargs else None
+    if bound.kwargs or not all(isinstance(value, _NUMBER) for value in fixed):
+        return None
+    return function, fixed
 
 
-def _takes_arrays(invoke: Invoker, plan: Plan) -> bool:
+def _takes_arrays(call: Call, plan: Plan) -> bool:
     """Whether the function gets nothing that varies but the drawn rows of arrays of numbers."""
-    call = invoke.call
-    return (
-        call.form.stype == "data"
-        and plan.scheme.yields == "rows"
-        and not (call.form.pass_rng or call.counted)
-        and call.sample_weight is None
-        and all(type(d) is np.ndarray and d.dtype.kind in "biuf" for d in call.data.originals())
-    )
-
-
-def _gather(data: Dataset, draws: Any) -> tuple[tuple[Array, ...], Array]:
-    """Each member's resamples end to end, and where each starts. They are copies, free to change."""
-    if isinstance(draws, np.ndarray) and draws.ndim == 2:
-        rows, edges = draws.ravel(), np.arange(len(draws) + 1) * draws.shape[1]
-    else:
-        rows, edges = np.concatenate(draws), np.cumsum([0, *map(len, draws)])
-    if not data.independent:
-        return data.take(rows), np.array([edges] * len(data.members))
-    members, own_edges = [], []
-    spans = pairwise(accumulate(data.sizes, initial=0))
-    for member, (start, stop) in zip(data.members, spans, strict=True):
-        places = np.flatnonzero((rows >= start) & (rows < stop))
-        members.append(member.take(rows[places] - start))
-        own_edges.append(places.searchsorted(edges))
-    return tuple(members), np.array(own_edges)
+    if not call.is_plain or plan.scheme.yields != "rows" or call.sample_weight is not None:
+        return False
+    return all(type(data) is np.ndarray and data.dtype.kind in "biuf" for data in call.own_data)

@@ -8,7 +8,8 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import Note
-from resamplekit.statistic._evaluation.parts import Batch, Invoker, KernelPart, PlainPart
+from resamplekit.statistic._evaluation.batch import Batch
+from resamplekit.statistic._evaluation.parts import Invoker, KernelPart, PlainPart
 
 # A caution that never reaches the user. A NaN in such a replicate may hide an exception.
 DEGENERATE = Note("{count} resamples were left to the statistic's own library.")
@@ -24,16 +25,13 @@ class DeferringPart(KernelPart):
 
     def evaluate(self, batch: Batch) -> Array:
         values = super().evaluate(batch)
-        if (again := batch.flags.pop(DEGENERATE, None)) is None or not again.any():
+        degenerate = batch.cautions.pop(DEGENERATE, None)
+        if degenerate is None or not degenerate.any():
             return values
         # Under a scheme of weights, a plain call sees the rows of weight 0 too.
         if batch.plan.scheme.yields != "weights":
-            again &= np.isnan(values).any(axis=1)
-        plain = PlainPart(self.estimate, self.layout, self.invoker())
-        for j in np.flatnonzero(again).tolist():
-            one = Batch(batch.plan, batch.replicates[j : j + 1])
-            with ONE_AT_A_TIME:
-                values[j] = plain.evaluate(one)[0]
-            for note in one.flags:
-                batch.flag(note, j)
+            degenerate &= np.isnan(values).any(axis=1)
+        plain = PlainPart(self.estimate, self.layout, self.description, self.invoker())
+        with ONE_AT_A_TIME:
+            plain.redo(batch, values, np.flatnonzero(degenerate))
         return values

@@ -1,7 +1,7 @@
 """Any statistic, or dict of them, as one function from a range of replicates to a matrix."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,26 +10,25 @@ import numpy as np
 from resamplekit._types import Array, Statistic
 from resamplekit.data import snapshot
 from resamplekit.errors import Note
-from resamplekit.schemes import Ordinary, Plan
+from resamplekit.schemes import Plan
 from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._data_summary import DataSummary
+from resamplekit.statistic._evaluation.batch import Batch
+from resamplekit.statistic._evaluation.batch_size import batch_size, batch_size_for
 from resamplekit.statistic._evaluation.binding import bind_part
 from resamplekit.statistic._evaluation.compiled import CompiledPart
-from resamplekit.statistic._evaluation.counted_quantiles import RankPart
 from resamplekit.statistic._evaluation.empty import around_empty
-from resamplekit.statistic._evaluation.parts import Batch, KernelPart, Part, PlainPart
+from resamplekit.statistic._evaluation.parts import KernelPart, Part, PlainPart
+from resamplekit.statistic._evaluation.rearranged import RearrangedCall, rearranged_part
 from resamplekit.statistic._groups.per_group import PerGroup
-from resamplekit.statistic._kernel import Kernel, cast_weights, unwrap
-from resamplekit.statistic._outputs.layout import Layout, check_unique
+from resamplekit.statistic._kernel import Kernel, cast_weights
+from resamplekit.statistic._outputs.layout import check_unique
 from resamplekit.statistic._outputs.step import GroupedName, Outputs, Step
 from resamplekit.statistic._pinning import Pinned
+from resamplekit.statistic._protocol import name_of
 from resamplekit.statistic._spot_check import SpotCheck
 
 Statistics = Statistic | Mapping[Any, Statistic]
-
-# Rows per batch. Kernels get enough that threads seldom queue for the GIL; indices stay in the cache.
-_KERNEL_CELLS, _PLAIN_CELLS = 2**21, 2**15
-_LARGEST_BATCH = 2**12
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +44,8 @@ class Evaluated:
 
 @dataclass(frozen=True, eq=False)
 class Evaluator:
+    """A part for each statistic, whose outputs stand side by side and then pass through `steps`."""
+
     statistic: Statistics
     call: Call
     parts: tuple[Part, ...]
@@ -55,70 +56,105 @@ class Evaluator:
 
     def __call__(self, plan: Plan, replicates: range) -> Evaluated:
         batch = Batch(plan, replicates)
-        empty = plan.weights(replicates).sum(axis=1) == 0 if plan.traits.may_be_empty else None
+        values = self.evaluate(batch)
+        return Evaluated(values, batch.cautions | batch.flags)
+
+    def evaluate(self, batch: Batch) -> Array:
+        empty = batch.weights().sum(axis=1) == 0 if batch.plan.traits.may_be_empty else None
         if empty is not None and empty.any():
             values = around_empty(self.parts, batch, empty)
         else:
             values = _side_by_side([part.evaluate(batch) for part in self.parts])
         for step in self.steps:
             values = step.apply(values)
-        return Evaluated(values, batch.flags)
+        return values
 
-    def sealed(self, t: Array) -> "Evaluator":
+    def pinned(self, t: Array) -> "Evaluator":
         """The evaluator to keep for later work, now that it has given the replicates `t`."""
         if self.compiled and all(kernel._self_contained for kernel in self.kernels):
             return self
         form = replace(self.call.form, kwargs=snapshot(self.call.form.kwargs))
-        parts = [
-            _invoking(p, kwargs={**p.invoke.kwargs, **form.kwargs})
-            if isinstance(p, PlainPart)
-            else p
-            for p in self.parts
-        ]
-        pins = tuple(Pinned(p.invoke.function) if isinstance(p, PlainPart) else None for p in parts)
-        call, spot_check = replace(self.call, form=form), SpotCheck.of(self.estimate, t)
-        return replace(self, call=call, parts=tuple(parts), pins=pins, spot_check=spot_check)
-
-    def recalled(self, plan: Plan) -> "Evaluator":
-        """The statistic that made the replicates, or an error if that is gone."""
-        if (spot_check := self.spot_check) is None:
-            return self
-        pairs = zip(self.parts, self.pins, strict=True)
-        parts = tuple(
-            part if pin is None else _invoking(part, function=pin()) for part, pin in pairs
+        parts, pins = list(self.parts), list[Pinned | None]([None] * len(self.parts))
+        for j, part in enumerate(self.parts):
+            if isinstance(part, PlainPart):
+                parts[j] = _invoking(part, kwargs={**part.invoke.kwargs, **form.kwargs})
+                pins[j] = Pinned(part.invoke.function)
+        return replace(
+            self,
+            call=replace(self.call, form=form),
+            parts=tuple(parts),
+            pins=tuple(pins),
+            spot_check=SpotCheck.of(self.estimate, t),
         )
 
+    def verified(self, plan: Plan) -> "Evaluator":
+        """The statistic that made the replicates, or an error if it has changed since."""
+        if self.spot_check is None:
+            return self
+        parts = tuple(
+            part if pin is None else _invoking(part, function=pin())
+            for part, pin in zip(self.parts, self.pins, strict=True)
+        )
+        checked = range(self.spot_check.r, self.spot_check.r + 1)
+
         def redo() -> Array:
-            batch = Batch(plan, range(spot_check.r, spot_check.r + 1))
+            batch = Batch(plan, checked)
             return np.hstack([np.vstack([p.reestimate(plan), p.evaluate(batch)]) for p in parts])
 
-        spot_check.check(redo, "The statistic")
+        self.spot_check.check(redo, "The statistic")
         return replace(self, parts=parts, pins=(), spot_check=None)
 
     def rebound(self, call: Call, plan: Plan) -> "Evaluator":
         """The same statistic and steps on other data, whose outputs must be laid out alike."""
-        given = self.statistic.values() if isinstance(self.statistic, Mapping) else [self.statistic]
-        parts = []
-        for part, statistic in zip(self.parts, given, strict=True):
-            function = part.invoke.function if isinstance(part, PlainPart) else statistic
-            parts.append(other := bind_part(function, call, plan, 1))
-            if other.layout != part.layout:
-                raise ValueError("The statistic has other outputs on these data.")
-        return replace(self, call=call, parts=tuple(parts))
+        parts = tuple(bind_part(function, call, plan, 1) for function in self._functions())
+        if any(new.layout != old.layout for new, old in zip(parts, self.parts, strict=True)):
+            raise ValueError("The statistic has other outputs on these data.")
+        return replace(self, call=call, parts=parts)
 
-    def data_summaries(self) -> list[DataSummary | None]:
-        """What each output's kernel hands to intervals that need no replicates."""
-        own = [(part, j) for part in self.parts for j in range(part.estimate.size)]
-        sources = self.outputs.sources
-        pairs = (
-            [(None, 0)] * self.estimate.size
-            if sources is None
-            else [own[j] if j >= 0 else (None, 0) for j in sources]
+    def rearranged(self, call: RearrangedCall, plan: Plan, R: int) -> "Evaluator":
+        """The same statistic for the draws of `call`. `plan` is the one that it was bound to."""
+        parts = tuple(
+            rearranged_part(part, function, self.call, plan, R, call)
+            for part, function in zip(self.parts, self._functions(), strict=True)
         )
-        return [p.kernel._data_summary(j) if isinstance(p, KernelPart) else None for p, j in pairs]
+        facts = tuple(facts for part in parts for facts in part.facts)
+        return replace(self, call=call, parts=parts, outputs=replace(self.outputs, facts=facts))
+
+    def one_at_a_time(self) -> Iterator[tuple[slice, "Evaluator"]]:
+        """Each statistic's places among the outputs before any step, and its own evaluator."""
+        stop = 0
+        for part in self.parts:
+            start, stop = stop, stop + part.estimate.size
+            yield slice(start, stop), replace(self, parts=(part,), steps=())
 
     def then(self, step: Step, outputs: Outputs) -> "Evaluator":
         return replace(self, steps=(*self.steps, step), outputs=outputs)
+
+    def data_summaries(self) -> list[DataSummary | None]:
+        """For each output, what intervals that need no replicates can read."""
+        if self.outputs.sources is None:
+            return [None] * self.estimate.size
+        own = [(part.description, j) for part in self.parts for j in range(part.estimate.size)]
+        summaries = []
+        for source in self.outputs.sources.tolist():
+            description, output = own[source]
+            summaries.append(description.data_summary(output) if source >= 0 else None)
+        return summaries
+
+    def jackknife(self, counts: Array) -> Array:
+        """Closed-form changes on deleting one copy of a row, as (replicates, rows, outputs)."""
+        with np.errstate(all="ignore"):
+            each = [kernel.jackknife(cast_weights(kernel, counts)) for kernel in self.kernels]
+            changes = _side_by_side([np.reshape(own, (*counts.shape, -1)) for own in each])
+            if not self.steps:
+                return changes
+            whole = [k.evaluate(k.tally(cast_weights(k, counts))) for k in self.kernels]
+        values = _side_by_side([np.reshape(own, (len(counts), -1)) for own in whole])
+        changes[counts == 0] = 0  # These mean nothing, and must not reach a user's function.
+        for step in self.steps:
+            changes = step.changes(values, changes)
+            values = step.apply(values)
+        return changes
 
     @property
     def estimate(self) -> Array:
@@ -126,6 +162,7 @@ class Evaluator:
 
     @property
     def kernels(self) -> list[Kernel]:
+        """Those that evaluate a part."""
         return [part.kernel for part in self.parts if isinstance(part, KernelPart)]
 
     @property
@@ -143,99 +180,70 @@ class Evaluator:
 
     @property
     def takes_weights(self) -> bool:
-        plain = [part.invoke for part in self.parts if isinstance(part, PlainPart)]
-        by_keyword = self.call.form.stype == "data" and all(i.weight_keyword for i in plain)
-        return by_keyword or self.call.form.stype in ("f", "w")
+        if self.call.form.stype != "data":
+            return self.call.form.stype in ("f", "w")
+        called = [part for part in self.parts if isinstance(part, PlainPart)]
+        return all(part.invoke.weight_keyword for part in called)
 
     @property
     def width(self) -> int:
         """The number of outputs before any step."""
         return sum(part.estimate.size for part in self.parts)
 
-    def batch_for(self, plan: Plan) -> int:
-        if self.threaded and not self.compiled:
-            sizes = [part.batch_size for part in self.parts if isinstance(part, CompiledPart)]
-            return min([*sizes, self.batch_size] if self.kernels else sizes)
-        light = self.compiled and all(kernel._light for kernel in self.kernels)
-        if light and isinstance(plan.scheme, Ordinary):
-            return (
-                min(4 * _LARGEST_BATCH, _KERNEL_CELLS // max(plan.design.n, 32 * self.width)) or 1
-            )
-        ranked = plan.counted and all(isinstance(part, RankPart) for part in self.parts)
-        return _LARGEST_BATCH // 4 if ranked else self.batch_size
-
     @property
     def batch_size(self) -> int:
-        if (counted := self.call.counted) and not (self.compiled or self.call.takes_counts):
-            return max(1, _PLAIN_CELLS // int(counted.edges[-1]))
-        cells = (
-            _KERNEL_CELLS // max(k.effort for k in self.kernels) if self.compiled else _PLAIN_CELLS
-        )
-        least = min(
-            max((k._least_batch for k in self.kernels), default=1), 32 * cells // self.call.data.n
-        )
-        return min(max(1, least, cells // max(self.call.data.n, 32 * self.width)), _LARGEST_BATCH)
+        return batch_size(self.parts, self.call)
 
-    def jackknife(self, counts: Array) -> Array:
-        """Closed-form changes on deleting one copy of a row, as (replicates, rows, outputs)."""
-        with np.errstate(all="ignore"):
-            each = [kernel.jackknife(cast_weights(kernel, counts)) for kernel in self.kernels]
-            changes = _side_by_side([np.reshape(part, (*counts.shape, -1)) for part in each])
-            if not self.steps:
-                return changes
-            totals = [k.evaluate(k.tally(cast_weights(k, counts))) for k in self.kernels]
-        values = _side_by_side([np.reshape(part, (len(counts), -1)) for part in totals])
-        changes[counts == 0] = 0  # These mean nothing, and must not reach a user's function.
-        for step in self.steps:
-            changes, values = step.changes(values, changes), step.apply(values)
-        return changes
+    def batch_for(self, plan: Plan) -> int:
+        return batch_size_for(self.parts, self.call, plan)
+
+    def _functions(self) -> list[Statistic]:
+        """Each part's. One that is called is taken as it was pinned."""
+        given = self.statistic.values() if isinstance(self.statistic, Mapping) else [self.statistic]
+        return [
+            part.invoke.function if isinstance(part, PlainPart) else statistic
+            for part, statistic in zip(self.parts, given, strict=True)
+        ]
 
 
 def make_evaluator(statistic: Statistics, call: Call, plan: Plan, R: int) -> Evaluator:
     """Bind each statistic and compute the estimate."""
-    several, groups = isinstance(statistic, Mapping), call.data.groups
-    given: Any = statistic if several else {name_of(statistic): statistic}  # type: ignore[arg-type]
-    each: dict[str, Any] = {
-        str(key): PerGroup(f, groups, call.form.on_error == "nan") if groups else f
-        for key, f in given.items()
-    }
-    parts = tuple(bind_part(f, call, plan, R) for f in each.values())
-    cells = None
+    if isinstance(statistic, Mapping):
+        named = {str(key): function for key, function in statistic.items()}
+    else:
+        named = {name_of(statistic): statistic}
+    if call.data.groups:
+        tolerant = call.form.on_error == "nan"
+        named = {key: PerGroup(f, call.data.groups, tolerant) for key, f in named.items()}
+    parts = tuple(bind_part(function, call, plan, R) for function in named.values())
+    several = isinstance(statistic, Mapping)
+    outputs = _outputs(named, parts, call.data.groups, several)
+    return Evaluator(named if several else next(iter(named.values())), call, parts, outputs)
+
+
+def _outputs(
+    named: dict[str, Any], parts: tuple[Part, ...], groups: tuple[str, ...], several: bool
+) -> Outputs:
+    grouped_names = None
     if groups:
-        own = [
-            f.layout.names(key, prefix=True) if several else _measures(f.layout)
-            for key, f in each.items()
-        ]
-        cells = tuple(
-            GroupedName(group, measure) for names in own for group in groups for measure in names
+        grouped_names = tuple(
+            GroupedName(group, measure)
+            for key, per_group in named.items()
+            for group in groups
+            for measure in per_group.measures(key if several else None)
         )
-    names = (
-        tuple(
-            name
-            for key, p in zip(each, parts, strict=True)
-            for name in p.layout.names(key, prefix=several)
+        names = tuple(each.name for each in grouped_names)
+    else:
+        pairs = zip(named, parts, strict=True)
+        names = tuple(
+            name for key, part in pairs for name in part.layout.names(key, prefix=several)
         )
-        if cells is None
-        else tuple(cell.name for cell in cells)
-    )
     if several or groups:
         check_unique(names)
-    estimate, facts = (
-        _side_by_side([p.estimate for p in parts]),
-        tuple(f for p in parts for f in p.facts),
-    )
+    estimate = _side_by_side([part.estimate for part in parts])
+    facts = tuple(facts for part in parts for facts in part.facts)
     shape = estimate.shape if several else parts[0].layout.shape
-    outputs = Outputs(estimate, shape, names, facts, np.arange(len(names)), cells)
-    return Evaluator(each if several else next(iter(each.values())), call, parts, outputs)
-
-
-def _measures(layout: Layout) -> tuple[str, ...]:
-    return tuple(layout.keys()) if layout.shape else ("",)
-
-
-def name_of(statistic: Statistic, otherwise: str = "statistic") -> str:
-    name = getattr(unwrap(statistic)[0], "__name__", "")
-    return name if name.isidentifier() else otherwise
+    return Outputs(estimate, shape, names, facts, np.arange(len(names)), grouped_names)
 
 
 def _invoking(part: Any, **changes: Any) -> Part:

@@ -40,7 +40,9 @@ def _compile(signature: tuple[Any, ...], version: Any) -> Callable[..., bool] | 
     # The loop's code includes all that the function calls, even if that came from a cache.
     code = loop.inspect_llvm(signature)
     calls_c = loop.overloads[signature].library.has_dynamic_globals  # C may keep a state.
-    return None if calls_c or _NEEDS_OWN_THREAD.search(code) else loop
+    if calls_c or _NEEDS_OWN_THREAD.search(code):
+        return None
+    return loop
 
 
 def _loop(function: Any, members: Any, edges: Array, fixed: Any, shape: Any, out: Array) -> bool:

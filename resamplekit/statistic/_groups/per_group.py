@@ -1,5 +1,6 @@
 """A statistic in each group of rows. The groups' codes are its last argument."""
 
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -7,208 +8,146 @@ import numpy as np
 
 from resamplekit._types import Array, Statistic
 from resamplekit.data import as_rows
-from resamplekit.errors import Note
 from resamplekit.statistic._arguments.signature import weight_keyword
-from resamplekit.statistic._data_summary import DataSummary
-from resamplekit.statistic._facts import UNKNOWN, Facts
-from resamplekit.statistic._kernel import (
-    Kernel,
-    cast_weights,
-    estimate_of,
-    facts_of,
-    protocol_attribute,
-    unwrap,
-)
+from resamplekit.statistic._arguments.stack import Stack
+from resamplekit.statistic._facts import Facts
+from resamplekit.statistic._groups.grouped_kernel import GroupedKernel
+from resamplekit.statistic._kernel import Kernel, estimate_of
 from resamplekit.statistic._outputs.layout import Layout, read_output
-
-_ABSENT = Note(
-    "{count} resamples lacked a group. To keep every group in each, pass the same labels as "
-    "strata=, unless the scheme is a survey's or Poisson."
-)
-TOTALS = (np.sum, sum, len)
+from resamplekit.statistic._protocol import Wrapper, protocol_attribute, stated_facts, unwrap
 
 
-class PerGroup:
+def is_total(statistic: Statistic) -> bool:
+    """Whether it is one of the functions that are known to give 0 for no rows."""
+    return unwrap(statistic)[0] in (np.sum, sum, len)
+
+
+class PerGroup(Wrapper):
     """Its values have a first axis of groups. `layout`, that of one group, is set by the estimate."""
 
     def __init__(self, statistic: Statistic, names: tuple[str, ...], tolerant: bool) -> None:
-        self.statistic, self.names, self.tolerant = statistic, names, tolerant
+        self.statistic = statistic
+        self.names = names
+        self.tolerant = tolerant  # Whether one group's exception is a NaN, which spares the others.
         self.layout: Layout | None = None
-        self._keyword, stated = weight_keyword(statistic), protocol_attribute(statistic, "facts")
-        self.facts = stated if isinstance(stated, Facts) else UNKNOWN
-        self._absent = 0.0 if self.facts.grows or unwrap(statistic)[0] in TOTALS else np.nan
+        self.weight_keyword = weight_keyword(statistic)
+        self._stated = stated_facts(statistic)
+        self._of_no_rows = _of_no_rows(statistic, self._stated)
+
+    @property
+    def facts(self) -> Facts | Sequence[Facts] | None:
+        if self._stated is None or isinstance(self._stated, Facts):
+            return self._stated
+        return list(self._stated) * len(self.names)
+
+    def measures(self, stem: str | None) -> tuple[str, ...]:
+        """The names of one group's outputs. `stem` is the statistic's key in a dict, if any."""
+        assert self.layout is not None
+        if stem is not None:
+            return self.layout.names(stem, prefix=True)
+        return self.layout.keys() if self.layout.shape else ("",)
 
     def __call__(self, *arguments: Any, sample_weight: Any = None, **kwargs: Any) -> Array:
-        *data, codes = arguments
-        if sample_weight is not None and self._keyword is None:
+        if sample_weight is not None and self.weight_keyword is None:
             raise TypeError(
                 "This run gives the statistic row weights. Add a sample_weight parameter."
             )
-        containers, outputs = (
-            [each if type(each) is np.ndarray else as_rows(each) for each in data],
-            {},
-        )
-        order, bounds = _lined_up(codes, len(self.names))
-        for g, (start, stop) in enumerate(pairwise(bounds)):
-            rows = order[start:stop]
-            weights = {} if sample_weight is None else {str(self._keyword): sample_weight[rows]}
-            if len(rows) and all(w.any() for w in weights.values()):
-                outputs[g] = self._attempt(
-                    g, self.statistic, _take(containers, rows), kwargs | weights
-                )
+        outputs = {}
+        for group, rows, data in self._each_group(arguments):
+            if sample_weight is None:
+                if len(rows):
+                    outputs[group] = self._attempt(group, self.statistic, data, kwargs)
+            elif sample_weight[rows].any():
+                weighted = kwargs | {str(self.weight_keyword): sample_weight[rows]}
+                outputs[group] = self._attempt(group, self.statistic, data, weighted)
         if self.layout is None:
             self.layout = _common([read_output(output)[1] for output in outputs.values()])
-        values = np.full((len(self.names), int(np.prod(self.layout.shape))), self._absent)
-        for g, output in outputs.items():
-            values[g] = output if isinstance(output, float) else self.layout.align(output)[0]
+        values = np.full((len(self.names), self.layout.size), self._of_no_rows)
+        for group, output in outputs.items():
+            values[group] = output if isinstance(output, float) else self.layout.align(output)[0]
         return values.reshape(len(values), *self.layout.shape)
+
+    def in_stack(
+        self, stack: Stack, evaluate: Callable[[Stack, Layout], Array]
+    ) -> tuple[Array, Array]:
+        """A row of outputs for each resample, and whether it holds each output's group.
+
+        `evaluate` gives the statistic of each resample in a stack of one group's rows.
+        """
+        assert self.layout is not None
+        values = np.full((len(stack), len(self.names), self.layout.size), self._of_no_rows)
+        present = np.zeros(values.shape, bool)
+        for group, places, own in stack.by_group(len(self.names)):
+            values[places, group] = evaluate(own, self.layout)
+            present[places, group] = True
+        return values.reshape(len(stack), -1), present.reshape(len(stack), -1)
 
     def bind_kernel(
         self, *arguments: Any, sample_weight: Any = None, **kwargs: Any
     ) -> Kernel | None:
-        if (bind := protocol_attribute(self.statistic, "bind_kernel")) is None:
+        bind = protocol_attribute(self.statistic, "bind_kernel")
+        if bind is None:
             return None
-        *data, codes = arguments
-        containers = [each if type(each) is np.ndarray else as_rows(each) for each in data]
-        (order, bounds), kernels = _lined_up(codes, len(self.names)), []
-        for g, (start, stop) in enumerate(pairwise(bounds)):
-            rows = order[start:stop]
-            weights = {} if sample_weight is None else {"sample_weight": sample_weight[rows]}
-            keywords = unwrap(self.statistic)[1] | kwargs | weights
-            kernels.append(self._attempt(g, bind, _take(containers, rows), keywords))
+        kernels, members = [], []
+        for group, rows, data in self._each_group(arguments):
+            keywords = unwrap(self.statistic)[1] | kwargs
+            if sample_weight is not None:
+                keywords["sample_weight"] = sample_weight[rows]
+            kernels.append(self._attempt(group, bind, data, keywords))
+            members.append(rows)
         if None in kernels:
             return None
         layouts = [Layout(estimate_of(kernel).shape, kernel.labels) for kernel in kernels]
-        self.layout = self.layout or _common(layouts)
-        return _ByGroup(kernels, layouts, self.layout, order, bounds)
+        return GroupedKernel(
+            kernels, members, layouts, self.layout or _common(layouts), self._stated
+        )
 
-    def _attempt(self, g: int, function: Statistic, data: list[Any], kwargs: dict[str, Any]) -> Any:
+    def estimated_by(self, kernel: Kernel) -> None:
+        """Lay the outputs out as this kernel of its own does, should plain calls follow."""
+        assert isinstance(kernel, GroupedKernel)
+        self.layout = kernel.common
+
+    def _each_group(self, arguments: tuple[Any, ...]) -> Iterator[tuple[int, Array, list[Any]]]:
+        """Its number, its rows, and the statistic's arguments for it."""
+        *data, codes = arguments
+        containers = [each if type(each) is np.ndarray else as_rows(each) for each in data]
+        order = np.argsort(codes.astype(np.uint16), kind="stable")
+        stops = np.cumsum(np.bincount(codes, minlength=len(self.names))).tolist()
+        for group, (start, stop) in enumerate(pairwise([0, *stops])):
+            rows = order[start:stop]
+            own = [
+                each[rows] if type(each) is np.ndarray else each.take(rows) for each in containers
+            ]
+            yield group, rows, own
+
+    def _attempt(
+        self, group: int, function: Statistic, data: list[Any], kwargs: dict[str, Any]
+    ) -> Any:
         try:
             return function(*data, **kwargs)
         except Exception as error:
-            if self.tolerant and self.layout is not None:  # One group's failure spares the others.
+            if self.tolerant and self.layout is not None and function is self.statistic:
                 return np.nan
-            error.add_note(f"This was in the group {self.names[g]!r}.")
+            error.add_note(f"This was in the group {self.names[group]!r}.")
             if len(data) == 1 and protocol_attribute(self.statistic, "bind_samples"):
                 error.add_note("It takes two samples. Drop by=, and pass (a, b) with paired=False.")
             raise
 
 
-def _lined_up(codes: Array, count: int) -> tuple[Array, Array]:
-    order = np.argsort(codes.astype(np.uint16), kind="stable")
-    return order, np.concatenate([[0], np.cumsum(np.bincount(codes, minlength=count))])
-
-
-def _take(containers: list[Any], rows: Array) -> list[Any]:
-    return [each[rows] if isinstance(each, np.ndarray) else each.take(rows) for each in containers]
+def _of_no_rows(statistic: Statistic, stated: Facts | Sequence[Facts] | None) -> Any:
+    """The value, or that of each output, in a group that a resample lacks."""
+    if is_total(statistic):
+        return 0.0
+    if stated is None:
+        return np.nan
+    each = [stated] if isinstance(stated, Facts) else stated
+    return np.array([0.0 if facts.grows else np.nan for facts in each])
 
 
 def _common(layouts: list[Layout]) -> Layout:
     """Groups may differ in their labels, as when one lacks a class."""
-    widest = max(layouts, key=lambda layout: (layout.labels is not None, np.prod(layout.shape)))
+    widest = max(layouts, key=lambda layout: (layout.labels is not None, layout.size))
     if widest.labels is None:
         return Layout(widest.shape)
     labels = tuple(dict.fromkeys(x for each in (widest, *layouts) for x in each.labels or ()))
     return widest if labels == widest.labels else Layout((len(labels),), labels)
-
-
-class _ByGroup(Kernel):
-    compact = True
-
-    def __init__(
-        self,
-        kernels: list[Kernel],
-        layouts: list[Layout],
-        common: Layout,
-        order: Array,
-        bounds: Array,
-    ) -> None:
-        self.kernels, self.order, self.bounds = kernels, order.astype(np.uint32), bounds
-        self.n, self.shape, self.size = len(order), common.shape, int(np.prod(common.shape))
-        self.places = [_places(layout, common) for layout in layouts]
-        facts = np.full((len(kernels), self.size), Facts(smooth=True))
-        for row, kernel, places in zip(facts, kernels, self.places, strict=True):
-            row[places] = facts_of(kernel, len(places))
-        self.facts = facts.ravel().tolist()
-        self.absent = np.reshape(
-            [0.0 if each.grows else np.nan for each in facts.flat], facts.shape
-        )
-        self.notes = tuple(dict.fromkeys(note for kernel in kernels for note in kernel.notes))
-        self.effort, self._self_contained = kernels[0].effort, kernels[0]._self_contained
-        self._is_twin = kernels[0]._is_twin
-        self._has_output_notes = kernels[0]._has_output_notes
-        self._least_batch = (
-            len(kernels) // 2
-        )  # So that each group's calls are spread over many rows.
-
-    def tally(self, weights: Array) -> tuple[list[Any], Array]:
-        each, present = self._split(weights)
-        return [kernel.tally(own) for kernel, own in zip(self.kernels, each, strict=True)], present
-
-    def evaluate(self, tally: tuple[list[Any], Array]) -> Array:
-        tallies, present = tally
-        values = np.full((*present.shape, self.size), np.nan)
-        for g, (kernel, own) in enumerate(zip(self.kernels, tallies, strict=True)):
-            values[:, g, self.places[g]] = np.reshape(kernel.evaluate(own), (len(present), -1))
-        values = (
-            values if present.all() else np.where(present[..., np.newaxis], values, self.absent)
-        )
-        return values.reshape(*present.shape, *self.shape)
-
-    def cautions(self, tally: tuple[list[Any], Array]) -> dict[Note, Array]:
-        tallies, present = tally
-        found: dict[Note, Any] = (
-            {_ABSENT: ~present.all(axis=1)} if np.isnan(self.absent).any() else {}
-        )
-        for g, (kernel, own) in enumerate(zip(self.kernels, tallies, strict=True)):
-            for note, concerned in kernel.cautions(own).items():
-                found[note] = found.get(note, False) | (concerned & present[:, g])
-        return found
-
-    @property
-    def closed_form(self) -> bool:
-        return all(kernel.closed_form for kernel in self.kernels)
-
-    def jackknife(self, counts: Array) -> Array:
-        changes = np.zeros((*counts.shape, len(self.kernels), self.size))
-        for g, (kernel, own) in enumerate(zip(self.kernels, self._split(counts)[0], strict=True)):
-            rows = self.order[self.bounds[g] : self.bounds[g + 1], np.newaxis]
-            changes[:, rows, g, self.places[g]] = np.reshape(
-                kernel.jackknife(own), (*own.shape, -1)
-            )
-        return changes
-
-    def _data_summary(self, output: int) -> DataSummary | None:
-        g, place = divmod(output, self.size)
-        own = np.flatnonzero(self.places[g] == place)
-        return self.kernels[g]._data_summary(int(own[0])) if len(own) else None
-
-    def _output_notes(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
-        found = []
-        for g, (kernel, places) in enumerate(zip(self.kernels, self.places, strict=True)):
-            rows, outputs = self.order[self.bounds[g] : self.bounds[g + 1]], g * self.size + places
-            found += [
-                (int(outputs[j]), note)
-                for j, note in kernel._output_notes(counts[rows], se[outputs])
-            ]
-        return found
-
-    def _split(self, weights: Array) -> tuple[list[Array], Array]:
-        from resamplekit.statistic import _kernels
-
-        count, flat = len(weights), np.empty(weights.size, weights.dtype)
-        present = np.zeros((count, len(self.kernels)), bool)
-        _kernels.gather_groups(
-            np.ascontiguousarray(weights), self.order, self.bounds, flat, present
-        )
-        spans = zip(self.kernels, pairwise((count * self.bounds).tolist()), strict=True)
-        return [cast_weights(k, flat[a:b].reshape(count, -1)) for k, (a, b) in spans], present
-
-
-def _places(own: Layout, common: Layout) -> Array:
-    if own.labels is not None and common.labels is not None:
-        place = {label: j for j, label in enumerate(common.labels)}
-        return np.array([place[label] for label in own.labels])
-    if own.shape != common.shape:
-        raise ValueError(f"The groups' outputs differ in shape: {own.shape} and {common.shape}.")
-    return np.arange(int(np.prod(own.shape)))

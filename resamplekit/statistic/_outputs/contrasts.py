@@ -15,7 +15,7 @@ from resamplekit.statistic._facts import Facts, Point
 class Contrast:
     kind: str
     formula: Callable[[Array, Array], Array]
-    template: str
+    template: str  # Of its name, from those of the two sides.
     null: float
     transform: str | None = None
 
@@ -24,29 +24,48 @@ class Contrast:
             return self.formula(a, b)
 
     def facts(self, a: Facts, b: Facts) -> Facts:
-        facts, point = self._of_values(a, b), self._point(a._point, b._point)
-        return facts if point is None else replace(facts, _point=point)
+        """Of the contrast of two outputs with these facts."""
+        facts = Facts(
+            smooth=_both_smooth(a, b),
+            cells=a.cells and b.cells,
+            null=self.null,
+            censored=a.censored or b.censored,
+            _point=self._point(a._point, b._point),
+        )
+        if self.transform is None:
+            return replace(facts, range=(a.range[0] - b.range[1], a.range[1] - b.range[0]))
+        if self.kind == "odds ratio" or (_is_nonnegative(a) and _is_nonnegative(b)):
+            return replace(facts, range=(self.null - 1, math.inf), transform=self.transform)
+        return facts
+
+    def check(self, *estimates: Array) -> None:
+        if self.kind != "odds ratio":
+            return
+        values = np.concatenate([np.ravel(estimate) for estimate in estimates])
+        outside = values[(values < 0) | (values > 1)]
+        if len(outside):
+            raise ValueError(
+                f"An odds ratio needs proportions, from 0 to 1; got {outside[0]:.4g}. For other "
+                'values use kind="ratio".'
+            )
 
     def _point(self, a: Point | None, b: Point | None) -> Point | None:
-        if not a or not b or a.contrast or b.contrast or (a.curve, a.name) != (b.curve, b.name):
+        """Two curves can be set against each other at a point that they share."""
+        if a is None or b is None or a.contrast or b.contrast:
+            return None
+        if a.curve != b.curve or a.name != b.name:
             return None
         return Point(a.curve, a.name, (a.x + b.x) / 2, contrast=self.kind)
 
-    def _of_values(self, a: Facts, b: Facts) -> Facts:
-        smooth = False if False in (a.smooth, b.smooth) else a.smooth and b.smooth
-        known = {"smooth": smooth, "cells": a.cells and b.cells, "null": self.null}
-        known["censored"] = a.censored or b.censored
-        if self.transform is None:
-            return Facts(range=(a.range[0] - b.range[1], a.range[1] - b.range[0]), **known)  # type: ignore[arg-type]
-        if self.kind == "odds ratio" or all(
-            f.range[0] >= 0 or f.transform == "log" for f in (a, b)
-        ):
-            return Facts(range=(self.null - 1, math.inf), transform=self.transform, **known)  # type: ignore[arg-type]
-        return Facts(**known)  # type: ignore[arg-type]
 
-    def check(self, *estimates: Array) -> None:
-        if self.kind == "odds ratio" and any(((e < 0) | (e > 1)).any() for e in estimates):
-            raise ValueError('An odds ratio needs shares, from 0 to 1. Use kind="ratio" otherwise.')
+def _both_smooth(a: Facts, b: Facts) -> bool | None:
+    if a.smooth is False or b.smooth is False:
+        return False
+    return True if a.smooth and b.smooth else None
+
+
+def _is_nonnegative(facts: Facts) -> bool:
+    return facts.range[0] >= 0 or facts.transform == "log"
 
 
 def _lift(a: Array, b: Array) -> Array:

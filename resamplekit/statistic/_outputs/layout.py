@@ -1,5 +1,6 @@
 """Reading what a statistic returns as a flat row of floats with names."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,7 +15,7 @@ from resamplekit.data import is_missing, is_pandas, list_labels
 Labels = tuple[str, ...]
 
 
-class MisfitError(ValueError):
+class ShapeError(ValueError):
     """A replicate's output does not fit the estimate's."""
 
 
@@ -26,10 +27,16 @@ class Layout:
     labels: Labels | None = None
     columns: int = field(default=0, compare=False)  # Of a table whose rows have no labels.
 
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
     def names(self, stem: str, *, prefix: bool = False) -> Labels:
         """One name per output. Labels stand alone unless `prefix` is set."""
+        if self.labels is not None and not prefix:
+            return self.labels
         if self.labels is not None:
-            return tuple(f"{stem}[{label}]" for label in self.labels) if prefix else self.labels
+            return tuple(f"{stem}[{label}]" for label in self.labels)
         if not self.shape:
             return (stem,)
         return tuple(f"{stem}[{_label(place)}]" for place in np.ndindex(self.shape))
@@ -50,13 +57,15 @@ class Layout:
             return padded[..., order], bool(place.keys() - set(self.labels))
         if not layout.shape and np.isnan(values).all():  # A bare NaN stands for every output.
             return values, False
-        raise MisfitError(
+        raise ShapeError(
             f"The statistic returned {layout._describe()}, but {self._describe()} for the full "
             "data. Return the same shape every time, or a dict or Series, which is aligned by label"
         )
 
     def _describe(self) -> str:
-        return f"shape {self.shape}" + (" with labels" if self.labels is not None else "")
+        if self.labels is None:
+            return f"shape {self.shape}"
+        return f"shape {self.shape} with labels"
 
 
 def read_output(output: Any, lead: int = 0) -> tuple[Array, Layout]:
@@ -66,44 +75,62 @@ def read_output(output: Any, lead: int = 0) -> tuple[Array, Layout]:
     if is_pandas(output, "DataFrame") and not lead:
         return _read_pandas(output)
     if hasattr(output, "columns"):
-        if not lead and (keyed := _by_text_keys(output)) is not None:
-            return keyed
-        if lead or len(output) == 1:  # As from polars' select().
-            output = {name: output[name] if lead else output[name][0] for name in output.columns}
-    elif isinstance(output, tuple) and hasattr(output, "_fields"):
-        output = dict(zip(output._fields, output, strict=True))
+        return _read_frame(output, lead)
+    if isinstance(output, tuple) and hasattr(output, "_fields"):
+        return _read_mapping(dict(zip(output._fields, output, strict=True)), lead)
     if isinstance(output, Mapping):
         return _read_mapping(output, lead)
+    return _read_array(output, lead)
+
+
+def _read_array(output: Any, lead: int) -> tuple[Array, Layout]:
     values = _floats(output)
     shape = values.shape[lead:]
-    return values.reshape(*values.shape[:lead], -1), Layout(
-        shape, None, shape[1] if len(shape) == 2 else 0
-    )
+    columns = shape[1] if len(shape) == 2 else 0
+    return values.reshape(*values.shape[:lead], -1), Layout(shape, None, columns)
+
+
+def _read_frame(frame: Any, lead: int) -> tuple[Array, Layout]:
+    """One with no index, such as polars', or one with a row for each replicate."""
+    if lead:
+        return _read_mapping({name: frame[name] for name in frame.columns}, lead)
+    keyed = _by_text_keys(frame)
+    if keyed is not None:
+        return keyed
+    if len(frame) == 1:  # As from polars' select().
+        return _read_mapping({name: frame[name][0] for name in frame.columns}, lead)
+    return _read_array(frame, lead)
 
 
 def _read_pandas(frame: Any) -> tuple[Array, Layout]:
-    unlabelled = frame.index.name is None and frame.index.dtype.kind in "iu"
-    if unlabelled and frame.columns.is_unique and (keyed := _by_text_keys(frame)) is not None:
+    is_unlabelled = frame.index.name is None and frame.index.dtype.kind in "iu"
+    keyed = _by_text_keys(frame) if is_unlabelled and frame.columns.is_unique else None
+    if keyed is not None:
         return keyed
     labels = [_label((_label(i), _label(j))) for i in frame.index for j in frame.columns]
     values, layout = _labelled(_floats(frame.to_numpy()).ravel(), tuple(labels))
-    return values, replace(layout, columns=frame.shape[1] * unlabelled)
+    if is_unlabelled:
+        layout = replace(layout, columns=frame.shape[1])
+    return values, layout
 
 
 def _by_text_keys(frame: Any) -> tuple[Array, Layout] | None:
     """A table whose columns up to the last one of text name its rows, as after a group-by."""
-    columns = {name: np.asarray(frame[name]) for name in frame.columns}
-    is_text = [
-        c.dtype.kind in "OU" and any(isinstance(v, str) for v in c) for c in columns.values()
-    ]
-    if not any(is_text) or is_text[-1]:
+    names = list(frame.columns)
+    columns = [np.asarray(frame[name]) for name in names]
+    text_places = [j for j, column in enumerate(columns) if _holds_text(column)]
+    if not text_places or text_places[-1] == len(names) - 1:
         return None
-    names, count = list(columns), len(is_text) - is_text[::-1].index(True)
-    keys = [_label(key) for key in zip(*(columns[name] for name in names[:count]), strict=True)]
+    key_count = text_places[-1] + 1
+    keys = [_label(key) for key in zip(*columns[:key_count], strict=True)]
     order = np.argsort(keys)  # A group-by may give them in any order.
-    values = np.column_stack([_floats(columns[name]) for name in names[count:]])[order]
-    labels = tuple(_label((keys[i], _label(name))) for i in order for name in names[count:])
+    values = np.column_stack([_floats(column) for column in columns[key_count:]])[order]
+    labels = tuple(_label((keys[i], _label(name))) for i in order for name in names[key_count:])
     return _labelled(values.ravel(), labels)
+
+
+def _holds_text(column: Array) -> bool:
+    return column.dtype.kind in "OU" and any(isinstance(value, str) for value in column)
 
 
 def read_values(given: Any, names: Labels, argument: str) -> Array:
@@ -144,7 +171,7 @@ def _label(key: Any) -> str:
 
 
 def _floats(output: Any) -> Array:
-    if hasattr(output, "harden_mask"):
+    if hasattr(output, "harden_mask"):  # A masked array, told without importing numpy.ma.
         return np.ma.filled(output.astype(np.float64), np.nan)
     try:
         values = np.asarray(output)

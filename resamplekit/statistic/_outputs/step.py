@@ -1,14 +1,14 @@
 """The outputs of a statistic, and functions that turn them into others."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.statistic._facts import Facts
+from resamplekit.statistic._facts import Facts, holding_for
 
 
 class GroupedName(NamedTuple):
@@ -40,36 +40,47 @@ class Outputs:
 
     def at(self, where: int | Sequence[int]) -> "Outputs":
         places = np.atleast_1d(where).astype(np.intp)
-        names, facts = (tuple(each[j] for j in places) for each in (self.names, self.facts))
-        grouped_names = self.grouped_names and tuple(self.grouped_names[j] for j in places)
-        sources = None if self.sources is None else self.sources[places]
-        return Outputs(self.estimate[places], np.shape(where), names, facts, sources, grouped_names)
+        grouped_names = None
+        if self.grouped_names is not None:
+            grouped_names = tuple(self.grouped_names[j] for j in places)
+        return Outputs(
+            self.estimate[places],
+            np.shape(where),
+            tuple(self.names[j] for j in places),
+            tuple(self.facts[j] for j in places),
+            None if self.sources is None else self.sources[places],
+            grouped_names,
+        )
+
+    def holding_for(self, t: Array) -> "Outputs":
+        """Without any range or natural scale that these replicates contradict."""
+        facts = tuple(holding_for(own, values) for own, values in zip(self.facts, t.T, strict=True))
+        return replace(self, facts=facts)
 
     def after(self, step: "Step", shape: tuple[int, ...], names: tuple[str, ...]) -> "Outputs":
-        """Those of any function. All that is known of them is which depend on a rough one."""
-        estimate, non_smooth = step.apply(self.estimate[np.newaxis])[0], self.non_smooth
-        moved = np.zeros(len(estimate), bool)
-        if (
-            non_smooth.any()
-        ):  # The nudges are unequal, so that they do not cancel in a difference or ratio.
-            sizes = np.abs(self.estimate) + (self.estimate == 0)
-            shifted = self.estimate + non_smooth * sizes / (1e6 + 1e3 * np.arange(len(non_smooth)))
-            moved = step.apply(shifted[np.newaxis])[0] != estimate
-        smooth = (
-            True if step.linear and all(facts.smooth is not None for facts in self.facts) else None
-        )
-        if censored := any(facts.censored for facts in self.facts):
-            moved |= ~np.isfinite(estimate)
-        cells = all(facts.cells for facts in self.facts)
-        kinds = Facts(smooth=smooth, cells=cells), Facts(smooth=False, censored=censored)
-        return Outputs(
-            estimate,
-            shape,
-            names,
-            tuple(kinds[each] for each in moved.tolist()),
-            None,
-            self.grouped_names if names == self.names else None,
-        )
+        """Those of any function. All that is known of them is which depend on a non-smooth one."""
+        estimate = step.apply(self.estimate[np.newaxis])[0]
+        non_smooth = self._depend_on_non_smooth(step, estimate)
+        censored = any(facts.censored for facts in self.facts)
+        if censored:
+            non_smooth |= ~np.isfinite(estimate)
+        is_known = step.linear and all(facts.smooth is not None for facts in self.facts)
+        of_cells = all(facts.cells for facts in self.facts)
+        of_others = Facts(smooth=True if is_known else None, cells=of_cells)
+        of_non_smooth = Facts(smooth=False, censored=censored)
+        facts = tuple(of_non_smooth if each else of_others for each in non_smooth.tolist())
+        grouped_names = self.grouped_names if names == self.names else None
+        return Outputs(estimate, shape, names, facts, None, grouped_names)
+
+    def _depend_on_non_smooth(self, step: "Step", estimate: Array) -> Array:
+        """Which of the step's outputs, whose values are `estimate`, move when those do."""
+        non_smooth = self.non_smooth
+        if not non_smooth.any():
+            return np.zeros(len(estimate), bool)
+        sizes = np.where(self.estimate == 0, 1, np.abs(self.estimate))
+        # The shifts are unequal, so that they do not cancel in a difference or ratio.
+        shifts = non_smooth * sizes / (1e6 + 1e3 * np.arange(len(non_smooth)))
+        return step.apply((self.estimate + shifts)[np.newaxis])[0] != estimate
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,9 +91,12 @@ def test_partials_dicts_and_pickles():
     assert_array_equal(result.t[:, 0], both(spoiler, X)[1].t)
 
 
+def test_groups_run_in_the_loop():
+    both(spoiler, X, by=Y % 2)
+
+
 def test_what_the_loop_does_not_serve():
     both(spoiler, X, threaded=False, R=999)
-    both(spoiler, X, threaded=False, by=Y % 2)
     both(numba.njit(lambda x, i: x[i[0]]), X, threaded=False, stype="i")
     both(numba.njit(lambda x: [x[0], x[1]]), X, threaded=False)
 

@@ -1,0 +1,63 @@
+"""A permutation test's title, and its sentences for the methods text."""
+
+import numpy as np
+
+from resamplekit.significance._permutation.values import Permuted
+
+_MOST_NAMED = 4
+_TAILS = {
+    "greater": "The p-value is that of the upper tail.",
+    "less": "The p-value is that of the lower tail.",
+    "doubled": "The two-sided p-value is twice the smaller tail.",
+    "absolute": "The two-sided p-value counts distances from the mean of the null distribution.",
+}
+_STUDENTIZED = (
+    "The statistic was studentized by its jackknife standard error in each arrangement (Chung and "
+    "Romano 2013)."
+)
+
+
+def title(permuted: Permuted, alternative: str) -> str:
+    count = permuted.arrangements.count
+    if permuted.arrangements.exact:
+        settings = f"all {count:,} arrangements"
+    else:
+        settings = f"R = {count:,}, seed {permuted.plan.seed}"
+    kind = permuted.kind.title
+    if permuted.studentize:
+        kind += ", studentized"
+    return f"{kind}, {alternative} ({settings})"
+
+
+def sentences(permuted: Permuted, tail: str, adjustment: str) -> tuple[str, ...]:
+    found = [_opening(permuted), _counting(permuted)]
+    if permuted.studentize:
+        found.append(_STUDENTIZED)
+    found.append(_TAILS[tail])
+    if adjustment:
+        found.append(adjustment)
+    return tuple(found)
+
+
+def _opening(permuted: Permuted) -> str:
+    names = permuted.evaluator.outputs.names
+    text = "A permutation test"
+    if len(names) > _MOST_NAMED:
+        text += f" of {len(names):,} outputs"
+    elif names != ("statistic",):
+        text += f" of {', '.join(names)}"
+    text += f" {permuted.kind.action}"
+    strata = len(np.unique(permuted.kind.strata))
+    if strata > 1:
+        text += f", within {strata:,} strata"
+    return f"{text}."
+
+
+def _counting(permuted: Permuted) -> str:
+    count = permuted.arrangements.count
+    if permuted.arrangements.exact:
+        return f"All {count:,} arrangements were enumerated, so the p-value is exact."
+    return (
+        f"It used {count:,} random arrangements, and counted the observed one with them (Phipson "
+        "and Smyth 2010)."
+    )

@@ -1,0 +1,58 @@
+"""Evaluating a statistic on the same rows in other arrangements, as a permutation test does."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from resamplekit._types import Statistic
+from resamplekit.schemes import Plan
+from resamplekit.statistic._arguments.call import Call
+from resamplekit.statistic._description import Description
+from resamplekit.statistic._evaluation.binding import called_part, kernel_binder, kernel_part
+from resamplekit.statistic._evaluation.parts import KernelPart, Part, PlainPart
+from resamplekit.statistic._kernel import Kernel, estimate_of
+
+
+@dataclass(frozen=True, eq=False)
+class RearrangedCall(Call):
+    """Its draws are not rows of the data. A subclass says what they are in `each` and `stack`."""
+
+    def kernel_data(self) -> tuple[Any, ...] | None:
+        """Arguments of which every draw is a reweighting, as is the estimate by `counts`, or None."""
+        raise NotImplementedError
+
+
+def rearranged_part(
+    part: Part, statistic: Statistic, call: Call, plan: Plan, R: int, rearranged: RearrangedCall
+) -> Part:
+    """`part` is the statistic as it was bound to `call` and `plan`, which draw rows."""
+    kernel = _kernel_of_all_arrangements(part, statistic, rearranged)
+    if isinstance(part, KernelPart) and kernel is not None:
+        return kernel_part(statistic, rearranged, plan, kernel)
+    called = part
+    if not isinstance(called, PlainPart):
+        called = called_part(statistic, call, plan, R, part.description.kernel)
+    if kernel is not None:  # It has seen every value that can occur, such as flipped signs.
+        called = replace(called, description=Description.of(statistic, kernel, part.estimate.size))
+    return replace(called, invoke=replace(called.invoke, call=rearranged))
+
+
+def _kernel_of_all_arrangements(
+    part: Part, statistic: Statistic, call: RearrangedCall
+) -> Kernel | None:
+    observed = part.description.kernel
+    data = None if observed is None else call.kernel_data()
+    if observed is None or data is None:
+        return None
+    try:
+        kernel = kernel_binder(statistic, call)(*data)
+    except ValueError:  # It took the observed data. Plain calls will show if others are at fault.
+        return None
+    if kernel is None or kernel._describes_only != observed._describes_only:
+        return None
+    # A kernel may read more from its data than the weighted rows, and then cannot serve.
+    value, expected = estimate_of(kernel, call.counts), estimate_of(observed)
+    if value.shape != expected.shape or not np.allclose(value, expected, 1e-9, 1e-12, True):
+        return None
+    return kernel
