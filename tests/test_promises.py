@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import resamplekit as rk
-from resamplekit.statistic._evaluation import evaluator as _evaluator
+from resamplekit.statistic._evaluation import batch_size
 from tests.helpers import close, lognormal, noted, plain
 
 seeds = st.integers(0, 2**64)
@@ -45,11 +45,11 @@ def test_a_seed_fixes_the_resamples_whatever_the_form_of_the_statistic(design, s
 
 
 @given(designs(), seeds, st.integers(1, 200))
-def test_batch_size_changes_nothing_and_a_longer_run_starts_with_the_shorter(design, seed, cells):
+def test_batch_size_changes_nothing_and_a_longer_run_starts_with_the_shorter(design, seed, rows):
     x, options = design
     longer = rk.boot(np.mean, x, R=50, rng=seed, **options)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_evaluator, "_KERNEL_CELLS", cells)
+        patch.setattr(batch_size, "_KERNEL_ROWS", rows)
         shorter = rk.boot(np.mean, x, R=23, rng=seed, **options)
     assert (shorter.t == longer.t[:23]).all()
 

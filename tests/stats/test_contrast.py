@@ -39,6 +39,6 @@ def test_columns_weights_and_keywords_reach_the_statistic():
     close(quartiles.t0, np.quantile(A, **q) - np.quantile(B, **q))
 
 
-def test_odds_need_shares():
-    with pytest.raises(ValueError, match="needs shares"):
+def test_odds_need_proportions():
+    with pytest.raises(ValueError, match="needs proportions"):
         rk.boot(rk.stats.contrast(np.mean, "odds ratio"), (A + 1, B), paired=False)
