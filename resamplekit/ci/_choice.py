@@ -48,47 +48,50 @@ class Choice:
             prepared = Prepared.of(self.method, run, **self.options)
             return prepared.rows(request), prepared.general(request)
         interval = self._from_user(self.source, run, request)
-        numbers, context = map(np.ravel, (interval.estimate, *interval)), interval._context
-        rows = zip(*numbers, context.by_output, strict=True)
-        return [Row(t0, low, high, notes=notes) for t0, low, high, notes in rows], context.general
+        context = interval._context
+        estimate, low, high = map(np.ravel, (interval.estimate, interval.low, interval.high))
+        rows = [
+            Row(estimate[j], low[j], high[j], notes=notes)
+            for j, notes in enumerate(context.by_output)
+        ]
+        return rows, context.general
 
     def _named(self, interval: Interval) -> Interval:
         if interval.method == self.name:
             return interval
         naming = replace(interval._context.naming, label=label_of(self.name))
-        return replace(
-            interval, method=self.name, _context=replace(interval._context, naming=naming)
-        )
+        context = replace(interval._context, naming=naming)
+        return replace(interval, method=self.name, _context=context)
 
-    def _from_user(self, f: Any, run: Run, request: Request) -> Interval:
+    def _from_user(self, function: Any, run: Run, request: Request) -> Interval:
         self.check_sides(request.alternative)
         with held_warnings() as held:
-            output = f(result_of(run), request.level)
-        if not isinstance(output, Interval):
-            return self._from_limits(output, run, request, held)
-        self.check_sides((context := output._context).alternative)
-        if (context.plan, context.R, output.level) != (run.plan, run.R, request.level):
-            return self._from_limits(
-                output, run, request, held
-            )  # It is just a pair of limits here.
-        if output.names != run.names:
-            raise ValueError(f"Your method {self.name!r} must cover the outputs {run.names}.")
-        return self._named(output)
+            returned = function(result_of(run), request.level)
+        if not isinstance(returned, Interval):
+            return self._from_limits(returned, run, request, held)
+        context = returned._context
+        self.check_sides(context.alternative)
+        if context.plan != run.plan or context.R != run.R or returned.level != request.level:
+            # Its own description would be wrong here, so it is just a pair of limits.
+            return self._from_limits(returned, run, request, held)
+        if returned.names != run.names:
+            raise ValueError(
+                f"Your method {self.name!r} must give an interval for each of the outputs "
+                f"{run.names}; it gave {returned.names}."
+            )
+        return self._named(returned)
 
-    def _from_limits(self, output: Any, run: Run, request: Request, held: list[Note]) -> Interval:
-        limits = np.array(output, dtype=np.float64)
-        if (
-            limits.shape[:1] != (2,)
-            or limits.size != 2 * run.t0.size
-            or np.any(limits[0] > limits[1])
-        ):
+    def _from_limits(self, returned: Any, run: Run, request: Request, held: list[Note]) -> Interval:
+        limits = np.array(returned, dtype=np.float64)
+        is_pair = limits.shape[:1] == (2,) and limits.size == 2 * run.t0.size
+        if not is_pair or np.any(limits[0] > limits[1]):
             raise ValueError(
                 f"Your method {self.name!r} must return (low, high), in that order, each shaped "
-                f"like the estimate; got {output!r:.80}."
+                f"like the estimate; got {returned!r:.80}."
             )
+        low, high = limits.reshape(2, -1).tolist()
         used = (~np.isnan(run.t)).sum(axis=0).tolist()
-        numbers = zip(run.t0.tolist(), *limits.reshape(2, -1).tolist(), used, strict=True)
-        rows = [Row(t0, low, high, n_used=count) for t0, low, high, count in numbers]
+        rows = [Row(t0, low[j], high[j], n_used=used[j]) for j, t0 in enumerate(run.t0.tolist())]
         naming = Naming(
             label_of(self.name), f'the user-defined method "{self.name}"', conventional=False
         )
@@ -100,40 +103,58 @@ class Choice:
 def common_outputs(run: Run, choices: Iterable[Choice]) -> Run:
     """The outputs for which every method gives an interval. Unsuitable methods raise now."""
     for choice in choices:
-        if (method := choice.method) is not None:
+        method = choice.method
+        if method is not None:
             method.check(run)
             run = method.narrow(run, choice.options)
     return run
 
 
 def default_methods(run: Run, has_influence: bool = False) -> tuple[list[str], tuple[Note, ...]]:
+    """Those of `DEFAULTS` that suit the run, and a note if BCa would but cannot be computed."""
     valid = valid_methods(run)
-    valid = ["basic"] if run.traits.rate and "basic" in valid else valid  # Seldom normal in shape.
-    if not (methods := [name for name in DEFAULTS if name in valid] or valid[:1]):
-        METHODS["percentile"].check(run)
-    if "bca" not in methods or has_influence or run.jackknife:
-        return methods, ()
-    methods.remove("bca")
-    return methods, (Note("BCa is left out, because this result has no influence values."),)
+    if not valid:
+        METHODS["percentile"].check(run)  # It raises, with the reason.
+    if run.traits.rate and "basic" in valid:  # Subsamples are seldom normal in shape.
+        return ["basic"], ()
+    methods = [name for name in DEFAULTS if name in valid]
+    if not methods:
+        return valid[:1], ()
+    if "bca" in methods and not has_influence and run.jackknife is None:
+        methods.remove("bca")
+        return methods, (Note("BCa is left out, because this result has no influence values."),)
+    return methods, ()
 
 
 def resolve(methods: Methods, options: Mapping[str, Any]) -> list[Choice]:
     """Each method with those of the options that it takes. An option that none takes is an error."""
-    methods = DEFAULTS if methods is None else [methods] if isinstance(methods, str) else methods
-    if callable(methods):
-        raise TypeError('Give your own method a name: methods={"mine": f}.')
-    named = dict(methods) if isinstance(methods, Mapping) else {m: m for m in methods}
-    if not named or not all(isinstance(name, str) for name in named):
-        raise ValueError('methods must be names, or a dict such as {"bca": "bca", "mine": f}.')
-    resolved = []
+    named = _by_name(methods)
+    choices = []
+    unused = options.keys() - {"convention"}
     for name, source in named.items():
+        taken = {}
         if not callable(source):
             check_choice(source, "A method", METHODS)
-        taken = METHODS[source].options if isinstance(source, str) else set()
-        resolved.append(Choice(name, source, {k: options[k] for k in taken & options.keys()}))
-    if unused := options.keys() - {"convention"} - {k for m in resolved for k in m.options}:
+            taken = {key: options[key] for key in options if key in METHODS[source].options}
+        unused -= taken.keys()
+        choices.append(Choice(name, source, taken))
+    if unused:
         raise TypeError(
             f"None of the methods {', '.join(named)} takes {', '.join(sorted(unused))}=. "
             "Drop it, or add a method that does."
         )
-    return resolved
+    return choices
+
+
+def _by_name(methods: Methods) -> dict[str, str | Callable[..., Any]]:
+    if methods is None:
+        methods = DEFAULTS
+    elif isinstance(methods, str):
+        methods = [methods]
+    elif callable(methods):
+        raise TypeError('Give your own method a name: methods={"mine": f}.')
+    named: dict[str, Any]
+    named = dict(methods) if isinstance(methods, Mapping) else {name: name for name in methods}
+    if not named or not all(isinstance(name, str) for name in named):
+        raise ValueError('methods must be names, or a dict such as {"bca": "bca", "mine": f}.')
+    return named

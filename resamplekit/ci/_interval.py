@@ -9,7 +9,8 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit._version import __version__
-from resamplekit.ci import _display
+from resamplekit.ci._display import layouts
+from resamplekit.ci._display.footnotes import collect_notes
 from resamplekit.ci._method import METHODS, Naming
 from resamplekit.data import list_labels
 from resamplekit.errors import Note
@@ -48,10 +49,10 @@ class Context:
     convention: str = "standard"
     plan: Plan | None = None
     R: int = 0
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()  # Sentences for the methods text.
     version: str = __version__  # That which made the replicates.
-    general: tuple[Note, ...] = ()
-    by_output: tuple[tuple[Note, ...], ...] = ()
+    general: tuple[Note, ...] = ()  # The notes on all outputs.
+    by_output: tuple[tuple[Note, ...], ...] = ()  # The notes on each.
     details: tuple[str, ...] = ()  # For each output, a phrase such as "on the log scale", or "".
     picks: tuple[str, ...] = ()  # For each output, the method that was picked for the user, or "".
     namings: tuple[Naming, ...] = ()  # Of each output.
@@ -67,7 +68,13 @@ class Context:
         cls, run: Run, naming: Naming, alternative: str = "two-sided", convention: str = "standard"
     ) -> "Context":
         return cls(
-            *(naming, alternative, convention, run.plan, run.R, run.remarks, run.saved.version),
+            naming=naming,
+            alternative=alternative,
+            convention=convention,
+            plan=run.plan,
+            R=run.R,
+            remarks=run.remarks,
+            version=run.saved.version,
             grouped_names=run.outputs.grouped_names or (),
             nulls=tuple(facts.null for facts in run.outputs.facts),
             contrasts=tuple(run.parents.get(name, [""])[0] for name in run.names),
@@ -79,6 +86,25 @@ class Context:
     def posterior(self) -> bool:
         """Whether the interval is a credible interval."""
         return self.plan is not None and self.plan.traits.target == "posterior"
+
+    def at(self, outputs: Sequence[int]) -> "Context":
+        """The context of some of the outputs."""
+
+        def kept(values: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(values[j] for j in outputs) if values else ()
+
+        return replace(
+            self,
+            by_output=kept(self.by_output),
+            details=kept(self.details),
+            picks=kept(self.picks),
+            namings=kept(self.namings),
+            grouped_names=kept(self.grouped_names),
+            nulls=kept(self.nulls),
+            contrasts=kept(self.contrasts),
+            facts=kept(self.facts),
+            splits=kept(self.splits),
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,7 +129,7 @@ class Interval(Printable):
     n_used : int or ndarray
         The number of replicates that were not dropped.
     notes : tuple of str
-        Dropped replicates, fallbacks, approximations and doubts.
+        Dropped replicates, fallbacks, approximations and warnings.
     z0, acceleration : float, ndarray or None
         The constants of BC, BCa and ABC.
 
@@ -157,21 +183,22 @@ class Interval(Printable):
         def pick(values: Any) -> Any:
             return None if values is None else frozen(np.ravel(values)[where], np.shape(where))
 
-        per_output = ["by_output", "details", "picks", "namings"]
-        per_output += ["grouped_names", "nulls", "contrasts", "facts", "splits"]
-        stated, places = vars(self._context), np.atleast_1d(where)
-        kept: Any = {k: tuple(stated[k][j] for j in places) for k in per_output if stated[k]}
-        fields = ("estimate", "low", "high", "n_used", "z0", "acceleration")
+        low_error, high_error = self.mc_error
         return replace(
             self,
-            **{name: pick(getattr(self, name)) for name in fields},
+            estimate=pick(self.estimate),
+            low=pick(self.low),
+            high=pick(self.high),
             names=names_at(self.names, where),
-            mc_error=(pick(self.mc_error[0]), pick(self.mc_error[1])),
-            _context=replace(self._context, **kept),
+            mc_error=(pick(low_error), pick(high_error)),
+            n_used=pick(self.n_used),
+            z0=pick(self.z0),
+            acceleration=pick(self.acceleration),
+            _context=self._context.at(np.atleast_1d(where).tolist()),
         )
 
     def __format__(self, spec: str) -> str:
-        return _display.sentence(self, spec)
+        return layouts.sentence(self, spec)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per output: ``name, method, level, estimate, low, high`` and the errors.
@@ -187,13 +214,20 @@ class Interval(Printable):
         """
         import pandas as pd
 
-        columns = {"estimate": self.estimate, "low": self.low, "high": self.high}
-        columns |= {"mc_error_low": self.mc_error[0], "mc_error_high": self.mc_error[1]}
-        columns |= {"n_used": self.n_used} | (
-            {"pick": self.methods} if any(self._context.picks) else {}
-        )
-        labels = {"name": self.names, "method": self.method, "level": self.level}
-        return pd.DataFrame(labels | {key: np.ravel(value) for key, value in columns.items()})
+        columns = {
+            "name": self.names,
+            "method": self.method,
+            "level": self.level,
+            "estimate": np.ravel(self.estimate),
+            "low": np.ravel(self.low),
+            "high": np.ravel(self.high),
+            "mc_error_low": np.ravel(self.mc_error[0]),
+            "mc_error_high": np.ravel(self.mc_error[1]),
+            "n_used": np.ravel(self.n_used),
+        }
+        if any(self._context.picks):
+            columns["pick"] = np.ravel(self.methods)
+        return pd.DataFrame(columns)
 
     def to_latex(
         self, digits: int | None = None, *, caption: str | None = None, label: str | None = None
@@ -208,7 +242,7 @@ class Interval(Printable):
         >>> "toprule" in interval.to_latex()
         True
         """
-        return to_latex(_display.paper_table([self], digits, caption), label)
+        return to_latex(layouts.paper_table([self], digits, caption), label)
 
     def to_markdown(self, digits: int | None = None, *, caption: str | None = None) -> str:
         """The same table in GitHub's Markdown.
@@ -221,15 +255,15 @@ class Interval(Printable):
         >>> "| mean | 4.0 | 1.8 to 7.2 |" in interval.to_markdown()
         True
         """
-        return to_markdown(_display.paper_table([self], digits, caption))
+        return to_markdown(layouts.paper_table([self], digits, caption))
 
     def _table(self) -> Table:
-        return _display.wide_table([self])
+        return layouts.wide_table([self])
 
 
 def notes_of(interval: Interval) -> list[Note]:
     """Each note once, with the outputs that it concerns."""
-    return [note for note, _ in _display.collect_notes([interval])]
+    return [note for note, _ in collect_notes([interval])]
 
 
 def make_interval(
@@ -240,19 +274,40 @@ def make_interval(
     rows: Sequence[Row],
     context: Context,
 ) -> Interval:
-    def gathered(values: tuple[Any, ...]) -> Any:
-        return frozen(np.array(values), shape) if shape and values[0] is not None else values[0]
+    """The interval with a row for each output, in flat order."""
 
-    *numbers, notes, details, picks, own = zip(*rows, strict=True)
-    namings = tuple(
-        n or (METHODS[p].naming if p else context.naming) for n, p in zip(own, picks, strict=True)
+    def shaped(values: list[Any]) -> Any:
+        if not shape or values[0] is None:
+            return values[0]
+        return frozen(np.array(values), shape)
+
+    context = replace(
+        context,
+        by_output=tuple(row.notes for row in rows),
+        details=tuple(row.detail for row in rows),
+        picks=tuple(row.pick for row in rows),
+        namings=tuple(_naming_of(row, context) for row in rows),
     )
-    all_ = Row(*map(gathered, numbers))
+    low_errors = shaped([row.low_error for row in rows])
+    high_errors = shaped([row.high_error for row in rows])
     return Interval(
-        *(all_.estimate, all_.low, all_.high, float(level), method, names),
-        mc_error=(all_.low_error, all_.high_error),
-        n_used=all_.n_used,
-        z0=all_.z0,
-        acceleration=all_.acceleration,
-        _context=replace(context, by_output=notes, details=details, picks=picks, namings=namings),
+        estimate=shaped([row.estimate for row in rows]),
+        low=shaped([row.low for row in rows]),
+        high=shaped([row.high for row in rows]),
+        level=float(level),
+        method=method,
+        names=names,
+        mc_error=(low_errors, high_errors),
+        n_used=shaped([row.n_used for row in rows]),
+        z0=shaped([row.z0 for row in rows]),
+        acceleration=shaped([row.acceleration for row in rows]),
+        _context=context,
     )
+
+
+def _naming_of(row: Row, context: Context) -> Naming:
+    if row.naming is not None:
+        return row.naming
+    if row.pick:
+        return METHODS[row.pick].naming
+    return context.naming

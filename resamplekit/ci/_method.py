@@ -27,7 +27,7 @@ SAMPLING = Need(lambda t: t.target == "sampling", "are not draws of a sampling d
 NOT_NULL = Need(lambda t: t.target != "null", "are draws under a null hypothesis")
 SHAPE = Need(lambda t: t.shows_shape, "give a variance, but not a distribution")
 FULL_SIZE = Need(lambda t: not t.resized, "come from samples of another size")
-FIXED_SIZE = Need(lambda t: t.fixed_size, "vary in size, and are not resampled again")
+FIXED_SIZE = Need(lambda t: t.fixed_size, "vary in size, so they cannot be resampled again")
 EXCHANGEABLE = Need(lambda t: t.exchangeable, "have no units to delete or to resample again")
 
 
@@ -63,8 +63,9 @@ class Method:
     needs: tuple[Need, ...]
     prepare: Callable[..., Any]
     two_sided: bool = False  # Whether that is the only kind it has.
-    narrow: Callable[[Run, Mapping[str, Any]], Run] = lambda run, options: run  # To its outputs.
-    serves: Serves | None = None
+    # The outputs that get an interval, if the options set some aside.
+    narrow: Callable[[Run, Mapping[str, Any]], Run] = lambda run, options: run
+    serves: Serves | None = None  # Unless it serves any statistic.
     unit_by_unit: bool = False  # Whether it needs counted rows repeated.
     listed: bool = True  # Whether it can be asked for by name.
 
@@ -74,37 +75,48 @@ class Method:
 
     @cached_property
     def options(self) -> set[str]:
-        return set(list(inspect.signature(self.prepare).parameters)[1:])
+        """The keywords of `prepare`."""
+        _run, *keywords = inspect.signature(self.prepare).parameters
+        return set(keywords)
 
     def obstacle(self, run: Run) -> str | None:
         """Why the run's scheme rules it out, if it does."""
-        if run.plan is not None and (listed := run.plan.listed) is not None:
-            return None if self.name in (*listed, "auto") else "the scheme does not list it"
-        if run.plan is not None and run.plan.one_pass and EXCHANGEABLE in self.needs:
-            return "it needs the rows again, and a result keeps none of a Dask frame's"
-        unmet = (need.otherwise for need in self.needs if not need.holds(run.traits))
-        return next((f"its replicates {reason}" for reason in unmet), None)
+        plan = run.plan
+        if plan is not None and plan.listed is not None:
+            if self.name == "auto" or self.name in plan.listed:
+                return None
+            return "the scheme does not list it"
+        if plan is not None and plan.one_pass and EXCHANGEABLE in self.needs:
+            return "it needs the rows again, and a result from a Dask frame does not keep them"
+        for need in self.needs:
+            if not need.holds(run.traits):
+                return f"its replicates {need.otherwise}"
+        return None
 
     def served(self, run: Run) -> Array:
+        """For each output, whether the method is for such a statistic."""
         if self.serves is None:
             return np.ones(len(run.names), bool)
-        plain = (
-            run.plan is not None and run.plan.design.clusters is None and run.sample_weight is None
-        )
-        return self.serves.outputs(run) if plain else np.zeros(len(run.names), bool)
+        plan = run.plan
+        if plan is None or plan.design.clusters is not None or run.sample_weight is not None:
+            return np.zeros(len(run.names), bool)
+        return self.serves.outputs(run)
 
     def check(self, run: Run) -> None:
+        """Raise unless the method is valid for every output."""
         if run.traits.target == "null":
             raise ValueError(
                 f"The {self.name} interval is not valid here: the replicates are draws under a null "
                 "hypothesis. For a p-value, use rk.boot_test(result, alternative=...)."
             )
-        if run.plan is not None and (reason := self.obstacle(run)):
-            others = ", ".join(valid_methods(run))
-            raise ValueError(
-                f"The {self.name} interval is not valid for the {run.plan.scheme.describe()}: "
-                f"{reason}." + f" Use one of: {others}." * bool(others)
-            )
+        obstacle = self.obstacle(run)
+        if run.plan is not None and obstacle is not None:
+            scheme = run.plan.scheme.describe()
+            message = f"The {self.name} interval is not valid for the {scheme}: {obstacle}."
+            others = valid_methods(run)
+            if others:
+                message += f" Use one of: {', '.join(others)}."
+            raise ValueError(message)
         if self.serves is not None and not self.served(run).all():
             run.need_evaluator(f"The {self.name} interval")
             raise ValueError(
@@ -118,11 +130,14 @@ METHODS: dict[str, Method] = {}
 
 def valid_methods(run: Run, special: bool = False) -> list[str]:
     """Those that the scheme allows, plainest first; with `special`, also those for some statistics."""
-    valid = [
-        name for name, m in METHODS.items() if m.obstacle(run) is None and (special or not m.serves)
-    ]
-    valid = [name for name in valid if name != "auto"]
-    return sorted(valid, key=lambda name: (len(METHODS[name].needs), METHODS[name].two_sided))
+    valid = []
+    for method in METHODS.values():
+        if method.name == "auto" or method.obstacle(run) is not None:
+            continue
+        if special or method.serves is None:
+            valid.append(method)
+    valid.sort(key=lambda method: (len(method.needs), method.two_sided))
+    return [method.name for method in valid]
 
 
 def label_of(name: str) -> str:

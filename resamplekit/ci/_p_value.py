@@ -6,28 +6,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from resamplekit.ci._checks.advice import Doubt
-from resamplekit.ci._checks.replicates import CANNOT_BOUND, unbounded
+from resamplekit.ci._checks.advice import NoteWithCures
 from resamplekit.ci._choice import common_outputs, resolve
-from resamplekit.ci._distribution import cdf, pdf, ppf
+from resamplekit.ci._distribution import End, Limit, cdf, pdf, ppf
 from resamplekit.ci._method import METHODS, Alternative, Convention
 from resamplekit.ci._recipe import Prepared, Request, Rule
 from resamplekit.errors import Note, check_choice, warn
 from resamplekit.result import BootResult, Run, frozen, run_of
 from resamplekit.statistic import read_values
 
-_FARTHEST, _STRIDE = 8.0, 0.5  # On the normal scale. Beyond 8, 1 − p rounds to 1.
-_NUDGE = 0.05
+# A tail is sought as its normal quantile z.
+_FARTHEST = 8.0  # Beyond this, 1 − p rounds to 1.
+_STRIDE = 0.5
+_HALVINGS = 40
+_NUDGE = 0.05  # For a derivative in z.
+
 _BOUND = (
     "The null lies outside this method's interval at every level that can be computed, so the "
     "p-value is only an upper bound"
 )
-_INFINITE = Doubt(
+_INFINITE = NoteWithCures(
     "The p-value is only the share of replicates that are infinite or have a standard error of "
     "zero: no null, however far, would get a smaller one.",
-    True,
-    "Compare with {}.",
-    ("percentile",),
+    serious=True,
+    advice="Compare with {}.",
+    cures=("percentile",),
 )
 
 
@@ -75,22 +78,22 @@ def p_value(
     1.0
     """
     run, prepare = invertible(run_of(result), method, alternative, convention=convention, **options)
-    nulls, prepared = read_values(null, run.names, "null"), prepare()
-    found = [inverted(prepared, j, own, alternative) for j, own in enumerate(nulls)]
-    headed = (
-        Note(f"{name}: " * (len(found) > 1) + note.text, note.serious)
-        for name, each in zip(run.names, found, strict=True)
-        for note in each.notes
-    )
-    warn([*prepared.notes, *headed])
-    return frozen(np.array([each.pvalue for each in found]), run.outputs.shape)
+    nulls = read_values(null, run.names, "null")
+    prepared = prepare()
+    found = [inverted(prepared, j, value, alternative) for j, value in enumerate(nulls)]
+    notes = list(prepared.notes)
+    for name, own in zip(run.names, found, strict=True):
+        prefix = f"{name}: " if len(found) > 1 else ""
+        notes += [Note(prefix + note.text, note.serious) for note in own.notes]
+    warn(notes)
+    return frozen(np.array([own.pvalue for own in found]), run.outputs.shape)
 
 
 def invertible(
     run: Run, method: str, alternative: str, **options: Any
 ) -> tuple[Run, Callable[[], Prepared]]:
     """Check the arguments. Give the outputs that the method covers, and the costly work to call."""
-    Request(0.95, alternative)
+    Request(0.95, alternative)  # It checks the alternative.
     check_choice(method, "method", [name for name, each in METHODS.items() if not each.two_sided])
     (chosen,) = resolve(method, options)
     run = common_outputs(run, [chosen])
@@ -105,66 +108,105 @@ class Inverted(NamedTuple):
 
 
 def inverted(prepared: Prepared, output: int, null: float, alternative: str) -> Inverted:
-    signs = {"greater": [1], "less": [-1]}.get(alternative, [1, -1])
+    """One output's p-value. Two sides double the smaller tail."""
     rule = prepared.recipe.rules[output]
-    first, *others = signs[:: -1 if rule.limit(0.5).value < null else 1]
-    tail = _one_sided(rule, null, first)
-    if others and tail.pvalue >= 0.5:  # Below that, the other tail cannot be the smaller.
-        tail = min(tail, _one_sided(rule, null, -first), key=lambda each: each.pvalue)
-    notes = prepared.advised([*prepared.doubts(output), *tail.notes], rule.pick)
-    pvalue = float(np.minimum(len(signs) * tail.pvalue, 1))
-    return Inverted(pvalue, len(signs) * tail.mc_error, tail.is_bound, notes)
+    if alternative == "two-sided":
+        sides = 2
+        tail = _smaller_tail(rule, null)
+    else:
+        sides = 1
+        tail = _one_sided(rule, null, 1 if alternative == "greater" else -1)
+    notes = prepared.advised([*prepared.notes_on(output), *tail.notes], rule.pick)
+    pvalue = float(np.minimum(sides * tail.pvalue, 1))
+    return Inverted(pvalue, sides * tail.mc_error, tail.is_bound, notes)
+
+
+def _smaller_tail(rule: Rule, null: float) -> Inverted:
+    sign = -1 if rule.limit(0.5).value < null else 1
+    tail = _one_sided(rule, null, sign)
+    if tail.pvalue >= 0.5:  # Below that, the other tail cannot be the smaller.
+        other = _one_sided(rule, null, -sign)
+        if other.pvalue < tail.pvalue:
+            return other
+    return tail
 
 
 def _one_sided(rule: Rule, null: float, sign: int) -> Inverted:
-    """The least tail at which the limit has passed the null, and what kept it from being less."""
+    """The least tail at which the limit has passed the null, and what kept it from being less.
+
+    `sign` is 1 for the lower limit, which passes the null upwards, and -1 for the upper one.
+    """
     dist = rule.dist
     if math.isnan(rule.limit(0.5).value):
         return Inverted(math.nan, math.nan)
     tolerance = dist.tolerance if dist.usable else 0.0
-    least = 1 / ((rule.used or dist.size) + 1)
-    # An exact method has a width even then; an interval without one says no more than R does.
-    flat = dist.constant and (rule.resampled or rule.limit(0.1).value == rule.limit(0.9).value)
+    least_tail = 1 / (_replicates_used(rule) + 1)
+    zero_width = _has_zero_width(rule)
 
-    def passed(z: float) -> bool:
-        return sign * (rule.limit(cdf(sign * z)).value - null) > tolerance
+    def limit_at(z: float) -> Limit:
+        return rule.limit(cdf(sign * z))
 
-    def excludes(z: float) -> bool:
-        limit = rule.limit(cdf(sign * z))
-        level = cdf(z) if flat else limit.quantile
-        in_reach = z >= 0 or level is None or min(level, 1 - level) > least * (1 + 1e-9)
-        return in_reach and sign * (limit.value - null) > tolerance
+    def is_past_null(limit: Limit) -> bool:
+        return sign * (limit.value - null) > tolerance
 
-    z = _threshold(excludes)
+    def excludes_null(z: float) -> bool:
+        limit = limit_at(z)
+        if not is_past_null(limit):
+            return False
+        # An interval without a width says no more than R does.
+        level = cdf(z) if zero_width else limit.quantile
+        if z >= 0 or level is None:
+            return True
+        return min(level, 1 - level) > least_tail * (1 + 1e-9)
+
+    z = _threshold(excludes_null)
     if z >= _FARTHEST:
         return Inverted(1.0)
     tail = Inverted(cdf(z), pdf(z) * _error_of_threshold(rule, sign * z))
     if z > 0:
         return tail
-    beyond = rule.limit(cdf(sign * (z - 1e-6)))
-    notes: tuple[Note, ...] = (beyond.note,) if beyond.note else ()
-    if beyond.note is CANNOT_BOUND:
+
+    beyond = limit_at(z - 1e-6)
+    if beyond.end is End.OF_DATA:
         return tail
-    if passed(-_FARTHEST) or math.isnan(beyond.value):
-        counted = flat or beyond.quantile is not None
-        bound = _bound(cdf(z) / least if counted else None)
-        return tail._replace(is_bound=True, notes=(*notes, bound))
-    if beyond.note == unbounded(dist) or (math.isinf(beyond.value) and not beyond.note):
-        notes = (*notes, _INFINITE)
-    return tail._replace(notes=notes)
+    notes = [] if beyond.note is None else [beyond.note]
+    if is_past_null(limit_at(-_FARTHEST)) or math.isnan(beyond.value):
+        if zero_width or beyond.quantile is not None:
+            notes.append(_bound_set_by_replicates(cdf(z) / least_tail))
+        else:
+            notes.append(Note(f"{_BOUND}. Report it with '<'.", serious=True))
+        return tail._replace(is_bound=True, notes=tuple(notes))
+    if beyond.end is End.OF_SCALE or (math.isinf(beyond.value) and beyond.note is None):
+        notes.append(_INFINITE)
+    return tail._replace(notes=tuple(notes))
+
+
+def _replicates_used(rule: Rule) -> int:
+    return rule.used if rule.used else rule.dist.size
+
+
+def _has_zero_width(rule: Rule) -> bool:
+    if not rule.dist.constant:
+        return False
+    # An exact method may have a width even if all replicates are equal.
+    return rule.resampled or rule.limit(0.1).value == rule.limit(0.9).value
 
 
 def _error_of_threshold(rule: Rule, z: float) -> float:
     """How much z, at which the limit meets the null, varies between seeds: by the delta method."""
-    inward = z - math.copysign(_NUDGE, z)
-    here, near = rule.limit(cdf(z)), rule.limit(cdf(inward))
-    if here.quantile is None or near.quantile is None:
-        error, moved = here.error, abs(here.value - near.value)
+    here = rule.limit(cdf(z))
+    inward = rule.limit(cdf(z - math.copysign(_NUDGE, z)))
+    if here.quantile is None or inward.quantile is None:
+        error = here.error
+        moved = abs(here.value - inward.value)
     else:  # Levels move smoothly, even where the replicates are tied.
-        size = rule.used or rule.dist.size
-        q, other = np.clip([here.quantile, near.quantile], 0.5 / size, 1 - 0.5 / size).tolist()
-        error, moved = math.sqrt(_level_variance(q, rule.z0) / size), abs(ppf(q) - ppf(other))
-    return error * _NUDGE / moved if 0 < moved < math.inf else 0.0
+        R = _replicates_used(rule)
+        q, q_inward = np.clip([here.quantile, inward.quantile], 0.5 / R, 1 - 0.5 / R).tolist()
+        error = math.sqrt(_level_variance(q, rule.z0) / R)
+        moved = abs(ppf(q) - ppf(q_inward))
+    if not 0 < moved < math.inf:
+        return 0.0
+    return error * _NUDGE / moved
 
 
 def _level_variance(q: float, z0: float | None) -> float:
@@ -178,25 +220,30 @@ def _level_variance(q: float, z0: float | None) -> float:
     return variance + 4 * below * (1 - below) / pdf(z0) ** 2 - 4 * together
 
 
-def _bound(ranks: float | None) -> Note:
-    """`ranks` is the tail in replicates, or None for a method that does not count them."""
-    if ranks is None:
-        return Note(f"{_BOUND}. Report it with '<'.", serious=True)
+def _bound_set_by_replicates(rank: float) -> Note:
+    """`rank` is the tail times R + 1, which for a percentile interval would be 1."""
     text = f"{_BOUND} that R sets. Report it with '<', or raise R."
-    if ranks > 1.5:
-        return Doubt(text, True, "Inverting {} resolves smaller values at this R.", ("percentile",))
-    return Doubt(text, True, "Inverting {} goes further, by assuming its tail.", ("normal",))
+    if rank > 1.5:
+        advice = "Inverting {} resolves smaller values at this R."
+        return NoteWithCures(text, serious=True, advice=advice, cures=("percentile",))
+    advice = "Inverting {} gives smaller values, by assuming a normal tail."
+    return NoteWithCures(text, serious=True, advice=advice, cures=("normal",))
 
 
 def _threshold(holds: Callable[[float], bool]) -> float:
     """Where `holds` turns true. It is sought outward from 0, as limits may misbehave far out."""
-    start = holds(near := 0.0)
-    stride = -_STRIDE if start else _STRIDE
-    while holds(far := near + stride) == start:
-        if abs(near := far) >= _FARTHEST:
+    holds_at_zero = holds(0.0)
+    stride = -_STRIDE if holds_at_zero else _STRIDE
+    near = 0.0
+    while holds(near + stride) == holds_at_zero:
+        near += stride
+        if abs(near) >= _FARTHEST:
             return near
-    low, high = sorted((near, far))
-    for _ in range(40):
+    low, high = sorted((near, near + stride))
+    for _ in range(_HALVINGS):
         middle = (low + high) / 2
-        low, high = (low, middle) if holds(middle) else (middle, high)
+        if holds(middle):
+            high = middle
+        else:
+            low = middle
     return high

@@ -6,45 +6,52 @@ from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
-from resamplekit.ci._checks import replicates as _diagnostics
-from resamplekit.ci._checks.advice import Doubt, advised, open_cures
-from resamplekit.ci._checks.failures import lost_sides
-from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit, distributions_of
+from resamplekit.ci._checks.advice import NoteWithCures, open_cures, with_advice
+from resamplekit.ci._checks.limits import about_range, about_tails
+from resamplekit.ci._checks.outputs import about_outputs
+from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit
 from resamplekit.ci._interval import Context, Interval, Row, make_interval, notes_of
 from resamplekit.ci._method import METHODS, Method, Naming
 from resamplekit.engine import expanded
 from resamplekit.errors import Note, check_choice, warn
-from resamplekit.result import BootResult, Influence, Run, run_of
+from resamplekit.result import BootResult, Run, run_of
 
 
 @dataclass(frozen=True)
 class Request:
+    """A confidence level, and the sides that are wanted."""
+
     level: float
     alternative: str = "two-sided"
 
     def __post_init__(self) -> None:
         check_choice(self.alternative, "alternative", ("two-sided", "less", "greater"))
         level = self.level
-        if not isinstance(level, Real) or not 0 < level < 1:
-            guess = level / 100 if isinstance(level, Real) and 1 < level < 100 else 0.95
-            raise ValueError(
-                f"level must be a number between 0 and 1; got {level!r}. For {100 * guess:g}%, "
-                f"pass level={guess:g}."
-            )
+        is_number = isinstance(level, Real)
+        if is_number and 0 < level < 1:
+            return
+        guess = level / 100 if is_number and 1 < level < 100 else 0.95
+        raise ValueError(
+            f"level must be a number between 0 and 1; got {level!r}. For {100 * guess:g}%, "
+            f"pass level={guess:g}."
+        )
 
     @property
     def points(self) -> tuple[float | None, float | None]:
         """The levels of the lower and the upper limit. An open side has none."""
         alpha = 1 - self.level
-        sides = {"less": (None, self.level), "greater": (alpha, None)}
-        return sides.get(self.alternative, (alpha / 2, 1 - alpha / 2))
+        if self.alternative == "less":
+            return None, self.level
+        if self.alternative == "greater":
+            return alpha, None
+        return alpha / 2, 1 - alpha / 2
 
     @property
     def notes(self) -> tuple[Note, ...]:
         if self.level >= 0.5:
             return ()
         text = (
-            f"level={self.level:g} is the chance of covering the truth, not of missing it. "
+            f"level={self.level:g} is the confidence level, not the significance level. "
             f"You may mean level={1 - self.level:g}."
         )
         return (Note(text, serious=True),)
@@ -55,29 +62,30 @@ class Rule:
     """How one method finds the limits of one output."""
 
     dist: Distribution
-    at: Callable[[float], Limit]
+    at: Callable[[float], Limit]  # The limit below which the true value lies with chance p.
     notes: Sequence[Note] = ()
-    used: int | None = None  # If fewer than the dist has.
+    used: int | None = None  # The replicates behind the limits, if not all of those in `dist`.
     z0: float | None = None
     acceleration: float | None = None
     resampled: bool = True  # Whether the limits come from the replicates.
     detail: str = ""  # For the methods text, such as "on the log scale".
     pick: str = ""  # The method behind it, if that was picked for the user.
     naming: Naming | None = None  # If not the method's own.
-    bounds: tuple[float, float] = (
-        -math.inf,
-        math.inf,
-    )  # Where a one-sided interval's open side ends.
+    bounds: tuple[float, float] = (-math.inf, math.inf)  # Where an open side ends.
 
     def limit(self, p: float) -> Limit:
+        """What `at` gives, unless the replicates are too few or all equal."""
         dist = self.dist
         if not self.resampled:
             return self.at(p)
-        if not dist.usable or (self.used is not None and self.used < 2 and not dist.constant):
+        if not dist.usable:
             return UNDEFINED
         if dist.constant:
-            near = math.isclose(dist.t0, dist.range[0], rel_tol=max(1e-13, 4 * dist.eps))
-            return Limit(dist.t0 if near else dist.range[0])
+            value = dist.range[0]
+            is_estimate = math.isclose(dist.t0, value, rel_tol=max(1e-13, 4 * dist.eps))
+            return Limit(dist.t0 if is_estimate else value)
+        if self.used is not None and self.used < 2:
+            return UNDEFINED
         return self.at(p)
 
 
@@ -105,59 +113,85 @@ class Prepared:
         units = expanded(run, f"The {method.name} interval") if method.unit_by_unit else run
         return cls(method, run, method.prepare(units, **options))
 
-    def general(self, request: Request) -> tuple[Note, ...]:
-        return (*request.notes, *self.notes)
-
     @property
     def notes(self) -> tuple[Note, ...]:
-        notes = self.run.notes
-        if (
-            all(rule.pick and not METHODS[rule.pick].naming.resampled for rule in self.recipe.rules)
-            or self.method.serves
-        ):
-            notes = tuple(note for note in self.run.fixed_notes if not note.of_replicates)
-        return (*notes, *self.recipe.notes)
+        """The notes on all outputs that do not depend on the level."""
+        if self._ignores_replicates:
+            of_run = tuple(note for note in self.run.fixed_notes if not note.of_replicates)
+        else:
+            of_run = self.run.notes
+        return (*of_run, *self.recipe.notes)
+
+    @property
+    def _ignores_replicates(self) -> bool:
+        if self.method.serves is not None:
+            return True
+        picks = [rule.pick for rule in self.recipe.rules]
+        return all(pick and not METHODS[pick].naming.resampled for pick in picks)
+
+    def general(self, request: Request) -> tuple[Note, ...]:
+        """The notes on all outputs."""
+        return (*request.notes, *self.notes)
+
+    def notes_on(self, output: int) -> list[Note]:
+        """The notes on one output that do not depend on the level."""
+        rule = self.recipe.rules[output]
+        if not rule.resampled:
+            return list(rule.notes)
+        return [*about_outputs(self.run, rule.dist.convention)[output], *rule.notes]
 
     def advised(self, notes: Sequence[Note], pick: str = "") -> tuple[Note, ...]:
-        if not any(isinstance(note, Doubt) for note in notes):
-            return tuple(dict.fromkeys(notes))
-        cures = open_cures(self.run, self.method.name, self.recipe.transformable)
-        cures -= METHODS.keys() if pick else set()  # The others have been weighed already.
-        return tuple(dict.fromkeys(advised(notes, cures)))
+        """Each note once, with the cures that are open to this call."""
+        if any(isinstance(note, NoteWithCures) for note in notes):
+            cures = open_cures(self.run, self.method.name, self.recipe.transformable)
+            if pick:  # The other methods have been weighed already.
+                cures.difference_update(METHODS)
+            notes = with_advice(notes, cures)
+        return tuple(dict.fromkeys(notes))
 
     def rows(self, request: Request) -> list[Row]:
         if self.method.two_sided and request.alternative != "two-sided":
             raise ValueError(
                 f"The {self.method.name} interval is two-sided. Use percentile for one side."
             )
-        return [
-            self._row(rule, self.doubts(j), request) for j, rule in enumerate(self.recipe.rules)
-        ]
+        return [self._row(output, request) for output in range(len(self.recipe.rules))]
 
     def interval(self, request: Request) -> Interval:
         """It issues no warning."""
         convention = self.recipe.rules[0].dist.convention
         context = Context.of(self.run, self.method.naming, request.alternative, convention)
-        context, outputs = replace(context, general=self.general(request)), self.run.outputs
+        context = replace(context, general=self.general(request))
+        outputs = self.run.outputs
         rows = self.rows(request)
         return make_interval(
             self.method.name, request.level, outputs.names, outputs.shape, rows, context
         )
 
-    def doubts(self, output: int) -> list[Note]:
-        """The notes on one output that do not depend on the level."""
+    def _row(self, output: int, request: Request) -> Row:
         rule = self.recipe.rules[output]
-        known = _known_doubts(self.run, rule.dist.convention)[output] if rule.resampled else []
-        return [*known, *rule.notes]
-
-    def _row(self, rule: Rule, doubts: list[Note], request: Request) -> Row:
-        low, high = (None if p is None else rule.limit(p) for p in request.points)
+        notes = self.notes_on(output)
         used = rule.dist.size - rule.dist.undecided if rule.used is None else rule.used
-        limits = [limit for limit in (low, high) if limit is not None]
-        notes = self.advised([*doubts, *_about_limits(rule, limits, used, self.run.R)], rule.pick)
-        low, high = low or Limit(rule.bounds[0]), high or Limit(rule.bounds[1])
-        numbers = rule.dist.t0, low.value, high.value, low.error, high.error, used
-        return Row(*numbers, rule.z0, rule.acceleration, notes, rule.detail, rule.pick, rule.naming)
+        low, high = (None if p is None else rule.limit(p) for p in request.points)
+        closed = [limit for limit in (low, high) if limit is not None]
+        notes += _about_limits(rule, closed, used, self.run.R)
+        if low is None:
+            low = Limit(rule.bounds[0])
+        if high is None:
+            high = Limit(rule.bounds[1])
+        return Row(
+            estimate=rule.dist.t0,
+            low=low.value,
+            high=high.value,
+            low_error=low.error,
+            high_error=high.error,
+            n_used=used,
+            z0=rule.z0,
+            acceleration=rule.acceleration,
+            notes=self.advised(notes, rule.pick),
+            detail=rule.detail,
+            pick=rule.pick,
+            naming=rule.naming,
+        )
 
 
 def interval_by(
@@ -176,41 +210,10 @@ def warned(interval: Interval) -> Interval:
     return interval
 
 
-def dominance(run: Run, influence: Influence) -> list[list[Note]]:
-    """For each output, a note if one unit dominates it."""
-
-    def find() -> list[list[Note]]:
-        values = influence.values if influence.strata is None else influence.divided()
-        return [
-            _diagnostics.about_influence(v, run.plan, influence.grouped, influence.counts)
-            for v in values.T
-        ]
-
-    return run.remember(influence, find) if run.jackknife and run.jackknife.quick else find()
-
-
-def _known_doubts(run: Run, convention: str) -> list[list[Note]]:
-    """For each output, the notes that do not depend on the method either."""
-
-    def find() -> list[list[Note]]:
-        distributions = distributions_of(run, convention)
-        sides = lost_sides(run, distributions)
-        notes = [
-            _diagnostics.about_replicates(d, sides.get(j)) for j, d in enumerate(distributions)
-        ]
-        if run.jackknife is None or not run.jackknife.quick:
-            return notes
-        triples = zip(
-            distributions, notes, dominance(run, run.jackknife().influence()), strict=True
-        )
-        return [a + b if dist.usable and not dist.constant else a for dist, a, b in triples]
-
-    return run.remember(("notes", convention), find)
-
-
 def _about_limits(rule: Rule, limits: list[Limit], used: int, R: int) -> list[Note]:
-    dist, notes = rule.dist, [limit.note for limit in limits if limit.note]
-    if rule.resampled and (used < 2 or not dist.usable or dist.constant):
+    notes = [limit.note for limit in limits if limit.note is not None]
+    if rule.resampled and (used < 2 or not rule.dist.varies):  # Other notes say why.
         return notes
-    notes += _diagnostics.about_tails(limits, used, R)
-    return notes + _diagnostics.about_reach(limits, dist if rule.resampled else None)
+    notes += about_tails(limits, used, R)
+    notes += about_range(limits, rule.dist if rule.resampled else None)
+    return notes

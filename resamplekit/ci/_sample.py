@@ -1,4 +1,4 @@
-"""What the methods share that work from the data, and not from the replicates."""
+"""What intervals need to know of the sample itself: its size, and a kernel's summary of it."""
 
 from typing import Any
 
@@ -7,20 +7,61 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.engine import MOST_EXPANDED, expanded
 from resamplekit.result import Run
+from resamplekit.schemes import Plan
+
+
+def unit_name(plan: Plan | None) -> str:
+    """What is drawn, in the singular."""
+    if plan is not None and plan.design.clusters is not None:
+        return "cluster"
+    return "row"
+
+
+def fewest_units(run: Run, output: int | None = None) -> int:
+    """The rows or clusters of the smallest group or independent sample, or else of all the data.
+
+    For an `output` of one group, that group's.
+    """
+    counts = run.remember("units by group", lambda: _units_by_group(run))
+    grouped_names = run.outputs.grouped_names
+    if output is not None and grouped_names and run.groups:
+        group = grouped_names[output].group
+        if group in run.groups.names:
+            return int(counts[run.groups.names.index(group)])
+    return int(counts.min())
+
+
+def _units_by_group(run: Run) -> Array:
+    plan = run.need_plan("Counting units")
+    design = plan.design
+    if plan.one_pass:
+        return np.full(len(run.groups.names) if run.groups else 1, plan.one_pass.fewest)
+    if run.groups:
+        group = run.groups.codes
+    elif design.sizes:
+        group = np.repeat(np.arange(len(design.sizes)), design.sizes)
+    else:
+        return np.array([plan.size])
+    if design.clusters is not None:  # Count each cluster once in each group that it meets.
+        group = np.unique(group * design.n + design.clusters) // design.n
+    return np.bincount(group, plan.counted.counts if plan.counted else None)
 
 
 def data_summaries(run: Run, kind: type) -> list[Any]:
-    """For each output, what its kernel hands over, if that is of this kind; else None."""
-    if run.evaluator is None or (run.plan and run.plan.counted and run.plan.size > MOST_EXPANDED):
-        return [None] * len(run.names)
-    if run.evaluator.call.counted and not any(
-        isinstance(e, kind) for e in run.evaluator.data_summaries()
-    ):
-        return [None] * len(run.names)
+    """For each output, its kernel's summary of the data if that is of this kind, or else None."""
+    none = [None] * len(run.names)
+    if run.evaluator is None:
+        return none
+    if run.plan and run.plan.counted and run.plan.size > MOST_EXPANDED:
+        return none
+    if run.evaluator.call.counted:  # Repeating the rows is costly, so see first if it would help.
+        summaries = run.evaluator.data_summaries()
+        if not any(isinstance(summary, kind) for summary in summaries):
+            return none
     units: Any = expanded(run, "This interval")
-    found = run.remember("evidence", units.evaluator.data_summaries)
-    return [each if isinstance(each, kind) else None for each in found]
+    summaries = run.remember("data summaries", units.evaluator.data_summaries)
+    return [summary if isinstance(summary, kind) else None for summary in summaries]
 
 
 def has_data_summary(kind: type, run: Run) -> Array:
-    return np.array([each is not None for each in data_summaries(run, kind)])
+    return np.array([summary is not None for summary in data_summaries(run, kind)])

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from resamplekit.ci import _display
-from resamplekit.ci._checks.hard_cases import fewest_units
 from resamplekit.ci._choice import Methods, common_outputs, default_methods, resolve
+from resamplekit.ci._display import layouts
+from resamplekit.ci._display.footnotes import collect_notes
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._joint.simultaneous import jointly
 from resamplekit.ci._method import Alternative, Convention
 from resamplekit.ci._recipe import Request
+from resamplekit.ci._sample import fewest_units
 from resamplekit.errors import Note, check_choice, warn
 from resamplekit.result import BootResult, Run, run_of
 from resamplekit.text import Printable, Table, to_latex, to_markdown
@@ -22,8 +23,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FEW_UNITS = 30
+_MOST_COLUMNS = 4  # Of intervals, side by side in a terminal.
 _USE_AUTO = Note(
-    "These intervals are often too short for data like these; rk.ci.auto covers better."
+    "These intervals are often too short in a small sample, or near the end of a statistic's range; "
+    "rk.ci.auto covers better."
 )
 
 
@@ -48,7 +51,7 @@ class IntervalTable(Printable):
     @property
     def notes(self) -> tuple[str, ...]:
         """Each note once, headed by the outputs and methods that it concerns."""
-        return tuple(note.text for note, _ in _display.collect_notes(self._intervals))
+        return tuple(note.text for note, _ in collect_notes(self._intervals))
 
     def __iter__(self) -> Iterator[Interval]:
         return iter(self._intervals)
@@ -61,21 +64,24 @@ class IntervalTable(Printable):
 
     def __getitem__(self, key: str | tuple[str, float]) -> Interval:
         method, level = key if isinstance(key, tuple) else (key, None)
-        found = [
-            i
-            for i in self
-            if i.method == method and (level is None or np.isclose(i.level, level, 1e-12))
-        ]
+        found = [interval for interval in self if interval.method == method]
+        if level is not None:
+            found = [interval for interval in found if np.isclose(interval.level, level, 1e-12)]
         if len(found) == 1:
             return found[0]
-        known = ", ".join(f"[{i.method!r}, {i.level}]" for i in found or self)
-        problem = "There are several levels" if found else f"There is no interval {key!r}"
+        if found:
+            problem = "There are several levels"
+        else:
+            problem = f"There is no interval {key!r}"
+            found = list(self)
+        known = ", ".join(f"[{interval.method!r}, {interval.level}]" for interval in found)
         raise KeyError(f"{problem}. Ask for one of {known}.")
 
     def __format__(self, spec: str) -> str:
         if not spec:
             return repr(self)
-        if not (match := re.fullmatch(r"\.(\d+)f", spec)):
+        match = re.fullmatch(r"\.(\d+)f", spec)
+        if match is None:
             raise ValueError(f'A table takes a format such as ".3f"; got {spec!r}.')
         return self._for_terminal(int(match[1]))
 
@@ -122,7 +128,7 @@ class IntervalTable(Printable):
         >>> print(table.to_latex().splitlines()[9])
         a\\_b & 4.0 & 1.8 to 7.2 \\\\
         """
-        return to_latex(_display.paper_table(self._intervals, digits, caption), label)
+        return to_latex(layouts.paper_table(self._intervals, digits, caption), label)
 
     def to_markdown(self, digits: int | None = None, *, caption: str | None = None) -> str:
         """The table of `to_latex`, with the same options, in GitHub's Markdown.
@@ -135,15 +141,18 @@ class IntervalTable(Printable):
         >>> table.to_markdown().splitlines()[4]
         '| mean | 4.0 | 1.8 to 7.2 |'
         """
-        return to_markdown(_display.paper_table(self._intervals, digits, caption))
+        return to_markdown(layouts.paper_table(self._intervals, digits, caption))
 
     def _table(self) -> Table:
-        return _display.wide_table(self._intervals)
+        return layouts.wide_table(self._intervals)
 
     def _for_terminal(self, digits: int | None) -> str:
-        several = len(self._intervals[0].names) > 1
-        layout = _display.wide_table if several and len(self) <= 4 else _display.long_table
-        return layout(self._intervals, digits).shortened().to_text()
+        several_outputs = len(self._intervals[0].names) > 1
+        if several_outputs and len(self) <= _MOST_COLUMNS:
+            table = layouts.wide_table(self._intervals, digits)
+        else:
+            table = layouts.long_table(self._intervals, digits)
+        return table.shortened().to_text()
 
 
 def boot_ci(
@@ -190,15 +199,11 @@ def boot_ci(
     '4.0 (95% CI 1.8 to 7.2)'
     """
     check_choice(simultaneous, "simultaneous", (False, True))
-    several = isinstance(level, Iterable) and not isinstance(level, str)
-    levels: list[Any] = list(dict.fromkeys(level)) if several else [level]  # type: ignore[arg-type]
-    requests = [Request(each, alternative) for each in levels or [None]]
-    run, notes = run_of(result), tuple[Note, ...]()
+    requests = [Request(each, alternative) for each in _levels(level)]
+    run = run_of(result)
+    notes: tuple[Note, ...] = ()
     if methods is None:
-        methods, notes = default_methods(run, "influence" in options)
-        if simultaneous:  # So far out in the tails, normal and basic limits cover too little.
-            methods = [name for name in methods if name in ("percentile", "bca")] or methods
-        notes += (_USE_AUTO,) * _is_weak(run)
+        methods, notes = _defaults(run, "influence" in options, simultaneous)
     chosen = resolve(methods, {"convention": convention, **options})
     run = common_outputs(run, chosen)
     makers = [method.prepare(run) for method in chosen]
@@ -208,26 +213,54 @@ def boot_ci(
         intervals = [make(request) for request in requests for make in makers]
     if notes:
         intervals = [_with_notes(interval, notes) for interval in intervals]
-    warn(note for note, _ in _display.collect_notes(intervals))
+    warn(note for note, _ in collect_notes(intervals))
     return IntervalTable(tuple(intervals))
 
 
-def _is_weak(run: Run) -> bool:
+def _levels(level: Any) -> list[Any]:
+    """Each level once. `Request` refuses what is not one."""
+    if isinstance(level, str) or not isinstance(level, Iterable):
+        return [level]
+    levels = list(dict.fromkeys(level))
+    return levels if levels else [None]
+
+
+def _defaults(
+    run: Run, has_influence: bool, simultaneous: bool
+) -> tuple[list[str], tuple[Note, ...]]:
+    methods, notes = default_methods(run, has_influence)
+    if simultaneous:  # So far out in the tails, normal and basic limits cover too little.
+        better = [name for name in methods if name in ("percentile", "bca")]
+        if better:
+            methods = better
+    if _defaults_cover_poorly(run):
+        notes += (_USE_AUTO,)
+    return methods, notes
+
+
+def _defaults_cover_poorly(run: Run) -> bool:
     """Whether the sample is small, or an estimate near the end of its range."""
     if run.plan is None or run.traits.target != "sampling" or not run.traits.as_drawn:
         return False
-    units = fewest_units(run) / (run.traits.block_length or 1)
+    units: float = fewest_units(run)
+    if run.traits.block_length:
+        units /= run.traits.block_length
+    if units < _FEW_UNITS:
+        return True
+    if any(note.of_replicates for note in run.fixed_notes):  # As when one arm is constant.
+        return True
     low, high = np.transpose([facts.range for facts in run.outputs.facts])
     with np.errstate(invalid="ignore"):
         room = np.minimum(run.t0 - low, high - run.t0)
-    constant_arm = any(note.of_replicates for note in run.fixed_notes)
-    return bool(units < _FEW_UNITS or constant_arm or (room <= 3 * run.reference.se).any())
+    return bool((room <= 3 * run.reference.se).any())
 
 
 def one_interval(result: BootResult, method: str | None, level: float, **options: Any) -> Interval:
     """The named interval or, by default, the last of `boot_ci`'s that suits: BCa, or else percentile."""
-    Request(level)
-    method = method or default_methods(run_of(result))[0][-1]
+    Request(level)  # It refuses a list of levels.
+    if not method:
+        defaults, _ = default_methods(run_of(result))
+        method = defaults[-1]
     return boot_ci(result, method, level, **options)[method]
 
 

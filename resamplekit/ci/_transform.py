@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._checks import replicates as _diagnostics
-from resamplekit.ci._checks.advice import Doubt
-from resamplekit.ci._checks.replicates import AT_EDGE
-from resamplekit.ci._distribution import EPS, Distribution, Limit, distributions_of
+from resamplekit.ci._checks.advice import NoteWithCures
+from resamplekit.ci._checks.failures import about_dropped
+from resamplekit.ci._distribution import EPS, Distribution, End, Limit, distributions_of
 from resamplekit.ci._recipe import Recipe, Rule
 from resamplekit.errors import Note
 from resamplekit.result import Run
@@ -28,11 +27,20 @@ _NO_SCALE = Note(
     'Where transform="auto" knows no natural scale, as for your own functions and for derived '
     'outputs, none was used. Name one if it suits: "log", "logit" or "atanh".'
 )
-_FAR, _HALVINGS = 1e100, 100
+_AT_EDGE = Note(
+    "A limit left the range of the transform, so it was set to the edge of that range. The data "
+    "do not bound the value on that side."
+)
+_NEEDS_NONE = "No transform is needed for {}."
+_INVARIANT_METHODS = ("bca", "percentile")
+_FAR = 1e100
+_HALVINGS = 100
 
 
 @dataclass(frozen=True)
 class Scale:
+    """An increasing function, with its inverse."""
+
     name: str
     forward: Function
     inverse: Function
@@ -54,15 +62,21 @@ class Scale:
             step = np.maximum(1e-5 * reach, 1e-9 * np.abs(values)) + np.finfo(float).tiny
             return np.abs(self.apply(values + step) - self.apply(values - step)) / (2 * step)
 
-    def undo(self, u: float) -> tuple[float, Note | None]:
-        return float(np.asarray(self.inverse(np.array([u])), dtype=np.float64)[0]), None
+    def invert(self, u: float) -> float:
+        return float(np.asarray(self.inverse(np.array([u])), dtype=np.float64)[0])
+
+    def undo(self, u: float) -> Limit:
+        """The limit that is `u` on this scale."""
+        return Limit(self.invert(u))
 
     def back(self, limit: Limit) -> Limit:
+        """A limit and its Monte Carlo error, on the original scale."""
         with np.errstate(all="ignore"):
-            value, note = self.undo(limit.value)
-            low, high = (self.undo(limit.value + sign * limit.error)[0] for sign in (-1, 1))
+            undone = self.undo(limit.value)
+            low = self.undo(limit.value - limit.error).value
+            high = self.undo(limit.value + limit.error).value
         error = abs(high - low) / 2 if limit.error and low != high else 0.0
-        return Limit(value, error, limit.quantile, note)
+        return Limit(undone.value, error, limit.quantile, undone.note, undone.end)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +84,7 @@ class _Branch(Scale):
     """A user's transform, on the stretch around the estimate where it is increasing."""
 
     t0: float
-    u0: float
+    u0: float  # The estimate, transformed.
     slack: float  # The error of a round trip, on the transformed scale.
 
     def apply(self, values: Array) -> Array:
@@ -79,25 +93,38 @@ class _Branch(Scale):
             past_a_pole = np.sign(values - self.t0) * (moved - self.u0) < -self.slack
         return np.where(past_a_pole, np.nan, moved)
 
-    def undo(self, u: float) -> tuple[float, Note | None]:
-        if math.isnan(u) or self._reaches(u):
+    def undo(self, u: float) -> Limit:
+        if math.isnan(u) or self._is_in_range(u):
             return super().undo(u)
+        return Limit(self._edge_towards(u), note=_AT_EDGE, end=End.OF_TRANSFORM)
+
+    def _edge_towards(self, u: float) -> float:
+        """The value at which the transform's range ends, found by bisection."""
         side = math.copysign(1, u - self.u0)
-        inside, outside = self.u0, self.u0 + side * min(abs(u - self.u0), 1e18 * self.slack)
+        inside = self.u0
+        outside = self.u0 + side * min(abs(u - self.u0), 1e18 * self.slack)
         for _ in range(_HALVINGS):
             middle = (inside + outside) / 2
-            inside, outside = (middle, outside) if self._reaches(middle) else (inside, middle)
+            if self._is_in_range(middle):
+                inside = middle
+            else:
+                outside = middle
         if self._maps(side * _FAR, inside, 1e-4):  # It levels off, as 1 / x does.
-            return side * math.inf, AT_EDGE
-        edge = super().undo(inside)[0]
-        return round(edge, -last_place(abs(edge - self.t0), digits=6)) + 0.0, AT_EDGE
+            return side * math.inf
+        edge = self.invert(inside)
+        place = last_place(abs(edge - self.t0), digits=6)
+        return round(edge, -place) + 0.0  # Adding 0 turns -0.0 into 0.0.
 
-    def _reaches(self, u: float) -> bool:
-        return self._maps(super().undo(u)[0], u, 1e-6)
+    def _is_in_range(self, u: float) -> bool:
+        return self._maps(self.invert(u), u, 1e-6)
 
     def _maps(self, x: float, u: float, share: float) -> bool:
+        """Whether x maps to u, give or take this share of u's distance from the estimate."""
         moved = float(self.apply(np.array([x]))[0])
-        return moved == u or abs(moved - u) <= self.slack + share * abs(u - self.u0) < math.inf
+        if moved == u:
+            return True
+        allowed = self.slack + share * abs(u - self.u0)
+        return math.isfinite(allowed) and abs(moved - u) <= allowed
 
 
 _NAMED = {
@@ -108,56 +135,69 @@ _NAMED = {
 
 def scales_for(transform: Transform, run: Run) -> tuple[list[Scale | None], list[Note]]:
     """The scale of each output, and a note if "auto" knows none for some."""
-    if not (isinstance(transform, str) and transform == "auto"):
-        t0, t = run.t0, run.t
-        return [_as_scale(transform, *output) for output in zip(t0, t.T, strict=True)], []
+    if isinstance(transform, str) and transform == "auto":
+        return _natural_scales(run)
+    return [_as_scale(transform, t0, t) for t0, t in zip(run.t0, run.t.T, strict=True)], []
+
+
+def _natural_scales(run: Run) -> tuple[list[Scale | None], list[Note]]:
     if not run.saved.has_facts:
         run.need_evaluator('transform="auto"')
-    scales = [_NAMED.get(facts.transform or "") for facts in run.outputs.facts]
-    return scales, [] if all(scales) else [_NO_SCALE]
+    names = [facts.transform for facts in run.outputs.facts]
+    scales = [None if name is None else _NAMED[name] for name in names]
+    return scales, [_NO_SCALE] if None in names else []
 
 
 def on_scale(run: Run, formula: Formula, convention: str, transform: Transform) -> Recipe:
     """The recipe that applies a formula to the transformed replicates, and maps its limits back."""
     scales, notes = scales_for(transform, run)
-    outputs = zip(distributions_of(run, convention), run.t.T, scales, strict=True)
-    rules = [
-        _transformed(formula, dist, t, scale, run.traits)
-        if scale
-        else Rule(dist, partial(formula, dist))
-        for dist, t, scale in outputs
-    ]
+    rules = []
+    for dist, t, scale in zip(distributions_of(run, convention), run.t.T, scales, strict=True):
+        if scale is None:
+            rules.append(Rule(dist, partial(formula, dist)))
+        else:
+            rules.append(_transformed(formula, dist, t, scale, run.traits))
     return Recipe(rules, notes, transformable=transform is None)
 
 
 def _transformed(
     formula: Formula, dist: Distribution, t: Array, scale: Scale, traits: Traits
 ) -> Rule:
-    if not dist.usable or (refusal := outside_domain(dist, scale)):
-        return Rule(dist, dist.limit, refusal if dist.usable else (), used=0, detail=scale.detail)
-    centre, kept = scale.apply(np.array([dist.t0]))[0], dist.values if traits.as_drawn else t
-    moved, notes = Distribution.of(centre, scale.apply(kept), dist.convention, EPS, traits), []
-    advice = "No transform is needed for {}.", ("bca", "percentile")
+    if not dist.usable:
+        return Rule(dist, dist.limit, used=0, detail=scale.detail)
+    refusal = about_domain(dist, scale)
+    if refusal:
+        return Rule(dist, dist.limit, refusal, used=0, detail=scale.detail)
+    centre = scale.apply(np.array([dist.t0]))[0]
+    # A scheme that rescales its replicates must do so after the transform.
+    replicates = dist.values if traits.as_drawn else t
+    moved = Distribution.of(centre, scale.apply(replicates), dist.convention, EPS, traits)
+
+    notes = []
     if moved.size < dist.size:
-        what, cause = f"replicates {scale.detail}", " They lie outside its domain."
-        notes += _diagnostics.about_dropped(moved, what, cause, *advice)
-    if moved.usable and any(map(math.isinf, moved.range)):
+        what = f"replicates {scale.detail}"
+        cause = "They lie outside its domain."
+        notes += about_dropped(moved, what, cause, _NEEDS_NONE, _INVARIANT_METHODS)
+    if moved.usable and not moved.finite:
         text = (
             f"Some replicates are infinite {scale.detail}, which can push a limit to the edge of the "
             "range."
         )
-        notes.append(Doubt(text, math.isinf(formula(moved, 0.5).value), *advice))
-    return Rule(
-        dist, lambda p: scale.back(formula(moved, p)), notes, moved.size, detail=scale.detail
-    )
+        centre_is_infinite = math.isinf(formula(moved, 0.5).value)
+        notes.append(NoteWithCures(text, centre_is_infinite, _NEEDS_NONE, _INVARIANT_METHODS))
+
+    def at(p: float) -> Limit:
+        return scale.back(formula(moved, p))
+
+    return Rule(dist, at, notes, used=moved.size, detail=scale.detail)
 
 
-def outside_domain(dist: Distribution, scale: Scale) -> list[Note]:
+def about_domain(dist: Distribution, scale: Scale) -> list[Note]:
+    """A note if the estimate lies outside the transform's domain."""
     if np.isfinite(scale.apply(np.array([dist.t0]))[0]):
         return []
-    return [
-        Note(f"The estimate, {dist.t0:g}, is not finite {scale.detail}. Drop transform=.", True)
-    ]
+    text = f"The estimate, {dist.t0:g}, is not finite {scale.detail}. Drop transform=."
+    return [Note(text, serious=True)]
 
 
 def _as_scale(transform: Transform, t0: float, t: Array) -> Scale | None:
@@ -166,29 +206,37 @@ def _as_scale(transform: Transform, t0: float, t: Array) -> Scale | None:
         return None
     if isinstance(transform, str) and transform in _NAMED:
         return _NAMED[transform]
-    if not isinstance(transform, tuple | list) or [*map(callable, transform)] != [True, True]:
-        raise ValueError(
-            'transform must be "log", "logit", "atanh", "log1p", "auto" or a pair (function, inverse) that '
-            f"works on arrays; got {transform!r}."
-        )
-    return _branch(*transform, float(t0), t)
+    if isinstance(transform, tuple | list) and len(transform) == 2:
+        forward, inverse = transform
+        if callable(forward) and callable(inverse):
+            return _branch(forward, inverse, float(t0), t)
+    names = ", ".join(f'"{name}"' for name in _NAMED)
+    raise ValueError(
+        f'transform must be {names}, "auto" or a pair (function, inverse) that works on arrays; '
+        f"got {transform!r}."
+    )
 
 
 def _branch(forward: Function, inverse: Function, t0: float, t: Array) -> Scale:
     scale = Scale("transformed", forward, inverse)
     points = np.unique(np.append(t, t0))
     moved = scale.apply(points)
-    points, moved = points[np.isfinite(moved)], moved[np.isfinite(moved)]
-    if not len(points):
+    in_domain = np.isfinite(moved)
+    if not in_domain.any():
         return scale
-    if not np.allclose(inverse(moved), points, 1e-6, 1e-9 * np.ptp(points)):
+    points = points[in_domain]
+    moved = moved[in_domain]
+    if not np.allclose(inverse(moved), points, rtol=1e-6, atol=1e-9 * np.ptp(points)):
         raise ValueError(
             "The second function of transform= does not undo the first on these replicates. "
             "Pass (function, inverse), for a function that is monotone over their range."
         )
-    if len(points) > 1 and math.copysign(1, np.median(np.diff(moved))) < 0:
+    decreasing = len(points) > 1 and np.signbit(np.median(np.diff(moved)))
+    if decreasing:
         scale = Scale(scale.name, lambda x: -forward(x), lambda u: inverse(-u))
     u0 = float(scale.apply(np.array([t0]))[0])
-    trip = np.abs(np.abs(scale.apply(np.asarray(inverse(moved)))) - np.abs(moved))
-    slack = 4 * float(np.quantile(trip, 0.9)) + 1e-14 * (abs(u0) + float(np.median(np.abs(moved))))
+    round_trip = scale.apply(np.asarray(inverse(moved)))
+    trip_errors = np.abs(np.abs(round_trip) - np.abs(moved))
+    magnitude = abs(u0) + float(np.median(np.abs(moved)))
+    slack = 4 * float(np.quantile(trip_errors, 0.9)) + 1e-14 * magnitude
     return _Branch(scale.name, scale.forward, scale.inverse, t0=t0, u0=u0, slack=slack)

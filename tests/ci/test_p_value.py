@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -48,3 +50,34 @@ def test_each_output_has_its_own_null_and_a_bad_one_spoils_nothing():
 def test_constant_data_give_abc_no_smaller_p_than_the_replicates_can():
     result = rk.boot(np.mean, np.full(12, 2.0), 99, rng=1)
     assert rk.ci.p_value(result, 0.5, "abc") == pytest.approx(2 / 100)
+
+
+RARE = rk.boot(np.mean, [1] * 199 + [0], 999, rng=1)
+
+
+def p_warning(*args, **options):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        rk.ci.p_value(*args, **options)
+    return " ".join(str(each.message) for each in caught)
+
+
+@pytest.mark.parametrize("method", ["basic", "percentile", "bc", "bca", "calibrated"])
+@pytest.mark.parametrize(("null", "side"), [(0.5, "greater"), (1.5, "less"), (0.5, "two-sided")])
+def test_a_p_value_at_the_limit_of_r_is_a_bound(method, null, side):
+    assert "bound that R sets" in p_warning(RARE, null, method, alternative=side)
+    assert "bound" not in p_warning(RARE, 0.993, method, alternative="less")
+
+
+def test_the_bound_names_another_method_that_resolves_it():
+    assert "a percentile interval resolves" in p_warning(RARE, 0.5, "bca")
+    assert rk.ci.p_value(RARE, 0.5) < 0.003 < 0.05 < rk.ci.p_value(RARE, 0.5, "bca")
+    assert "percentile" not in p_warning(RARE, 0.5, "percentile")
+    assert "raise R" not in p_warning(RARE, 0.5, "normal")
+    assert rk.ci.p_value(RARE, 1.5, "calibrated") == pytest.approx(2 / 1000, rel=1e-4)
+
+
+def test_a_p_value_that_infinite_pivots_set_says_so():
+    assert "only the share" in p_warning(RARE, 0.5, "studentized")
+    assert "only the share" in p_warning(RARE, 0.5, "studentized", transform="log")
+    assert p_warning(rk.boot(np.mean, lognormal(60), 999, rng=1), 1.3, "studentized") == ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from resamplekit.ci._method import valid_methods
 from resamplekit.errors import Note
 from resamplekit.result import Run
+from resamplekit.schemes import Plan
 
 _PHRASES = {
     "bca": "BCa",
@@ -19,7 +20,7 @@ _PHRASES = {
 
 
 @dataclass(frozen=True)
-class Doubt(Note):
+class NoteWithCures(Note):
     """A note that ends in `advice`, whose ``{}`` stands for those of the `cures` that are open."""
 
     advice: str = ""
@@ -30,27 +31,38 @@ def open_cures(run: Run, method: str, transformable: bool) -> set[str]:
     """What the user could change to: never what is in use, nor what would be refused."""
     plan = run.plan
     cures = set(valid_methods(run)) - {method}
-    possible = {
-        "bca": "bca" in cures and run.jackknife is not None,
-        "studentized": "studentized" in cures and plan is not None and plan.traits.fixed_size,
-        "transform": transformable,
-    }
+    if run.jackknife is None:
+        cures.discard("bca")
+    if plan is None or not plan.traits.fixed_size:
+        cures.discard("studentized")
+    if transformable:
+        cures.add("transform")
     if plan is not None and plan.traits.exchangeable:
-        design = plan.design
-        stratified = design.strata is not None and design.strata.max() >= max(len(design.sizes), 1)
-        possible |= {
-            "plot": True,
-            "strata": not stratified and design.clusters is None and plan.traits.fixed_size,
-        }
-    return {cure for cure in cures | possible.keys() if possible.get(cure, True)}
+        cures.add("plot")
+        if _could_stratify(plan):
+            cures.add("strata")
+    return cures
 
 
-def advised(notes: Iterable[Note], cures: Collection[str]) -> list[Note]:
-    return [_advised(note, cures) if isinstance(note, Doubt) else note for note in notes]
+def _could_stratify(plan: Plan) -> bool:
+    design = plan.design
+    if design.clusters is not None or not plan.traits.fixed_size:
+        return False
+    # Independent samples are strata already, but the user did not ask for those.
+    samples = max(len(design.sizes), 1)
+    return design.strata is None or design.strata.max() < samples
 
 
-def _advised(doubt: Doubt, cures: Collection[str]) -> Note:
-    named = " or ".join(_PHRASES[cure] for cure in doubt.cures if cure in cures)
-    return Note(
-        f"{doubt.text} {doubt.advice.format(named)}" if named else doubt.text, doubt.serious
-    )
+def with_advice(notes: Iterable[Note], cures: Collection[str]) -> list[Note]:
+    """Plain notes, each ending in those of its cures that are among `cures`."""
+    return [_with_advice(note, cures) for note in notes]
+
+
+def _with_advice(note: Note, cures: Collection[str]) -> Note:
+    if not isinstance(note, NoteWithCures):
+        return note
+    phrases = [_PHRASES[cure] for cure in note.cures if cure in cures]
+    if not phrases:
+        return Note(note.text, note.serious)
+    advice = note.advice.format(" or ".join(phrases))
+    return Note(f"{note.text} {advice}", note.serious)

@@ -4,76 +4,81 @@ import math
 
 import numpy as np
 
-from resamplekit._types import Array
 from resamplekit.ci._distribution import Distribution
-from resamplekit.ci._sample import data_summaries
+from resamplekit.ci._sample import data_summaries, fewest_units, unit_name
+from resamplekit.errors import Note
 from resamplekit.result import Run
 from resamplekit.statistic import Spread
 
-NO_METHOD = "No method is known to cover here"
-_FEWEST_UNITS, _FEWEST_BLOCKS = 6, 6
-_LEAST_EFFECTIVE = 1.2
+_FEWEST_UNITS = 6
+_FEWEST_BLOCKS = 6
+_LEAST_EFFECTIVE_UNITS = 1.2
 _MANY_UNITS = 20_000  # Here BCa's own check for a dominant unit suffices.
 
 
-def hard_case(run: Run, output: int, dist: Distribution, fell_back: bool) -> str | None:
-    """The reason, for an interval that is read from the replicates."""
-    if not dist.usable or run.plan is None or run.traits.resized or run.traits.R:
+def about_hard_case(
+    run: Run, output: int, dist: Distribution, studentizing_failed: bool
+) -> list[Note]:
+    """For an interval that is read from the replicates."""
+    reason = _reason(run, output, dist, studentizing_failed)
+    if reason is None:
+        return []
+    return [Note(f"No method is known to cover here: {reason}", serious=True)]
+
+
+def _reason(run: Run, output: int, dist: Distribution, studentizing_failed: bool) -> str | None:
+    """The first sign that applies."""
+    plan = run.plan
+    if plan is None or run.traits.resized or run.traits.R:
         return None
-    if dist.unreached:
+    if not dist.usable or dist.unreached:
         return None
-    below, tied = dist.below_and_tied
-    if dist.constant or below == 0 or below + tied == dist.size:
-        return "the resamples cannot pass the estimate, as for an extreme or a perfect score."
-    if fell_back:
-        return "too few units carry the variation, so that many resamples have none. Get more data."
-    units, length = run.plan.size, run.traits.block_length
-    if run.plan.scheme.yields != "data" and (fewest := fewest_units(run, output)) < _FEWEST_UNITS:
+    n = plan.size
+    unit = unit_name(plan)
+
+    if dist.constant or dist.one_sided:
         return (
-            f"the smallest sample or group has only {fewest} unit{'s' * (fewest > 1)} to resample."
+            "the replicates do not fall on both sides of the estimate, as for an extreme or a "
+            "perfect score."
         )
-    if length is not None and units / length < _FEWEST_BLOCKS:
-        return "the series is too short beside its dependence."
-    if units > _MANY_UNITS:
+    if studentizing_failed:
+        return (
+            f"too few {unit}s, of {n:,} in all, contribute to the variance, so many resamples have a "
+            "standard error of zero. Get more data."
+        )
+    if plan.scheme.yields != "data":
+        fewest = fewest_units(run, output)
+        if fewest < _FEWEST_UNITS:
+            counted = f"1 {unit}" if fewest == 1 else f"{fewest} {unit}s"
+            return f"the smallest sample or group has only {counted} to resample. Get more data."
+    length = run.traits.block_length
+    if length is not None and n / length < _FEWEST_BLOCKS:
+        blocks = math.floor(10 * n / length) / 10
+        return (
+            f"the series has only {blocks:g} {'block' if blocks == 1 else 'blocks'} (n = {n:,}, "
+            f"block length {round(length, 1):g}), and at least {_FEWEST_BLOCKS} are needed. Get a "
+            "longer series, or use a model for it."
+        )
+    if n > _MANY_UNITS:
         return None
     spread = data_summaries(run, Spread)[output]
-    if spread and (spread.kurtosis > 4 + units / 25 or (units < 25 and abs(spread.skewness) > 1)):
-        return "the spread of skewed or heavy-tailed data hinges on rare values. Use a robust one."
-    if units >= 20 and _effective_units(run, output) < _LEAST_EFFECTIVE:
-        return "one unit makes nearly all the variance. Check it, or use a robust statistic."
+    if spread is not None and _is_heavy_tailed(spread, n):
+        return (
+            "the data are skewed or heavy-tailed, so their variance depends on rare values that a "
+            f"sample of {n:,} may miss. Use a robust measure of spread, such as the IQR."
+        )
+    if n >= 20 and _effective_units(run, output) < _LEAST_EFFECTIVE_UNITS:
+        return (
+            f"one of the {n:,} {unit}s accounts for nearly all the variance. Check it, or use a "
+            "robust statistic."
+        )
     return None
 
 
-def fewest_units(run: Run, output: int | None = None) -> int:
-    """The rows or clusters of the smallest group or independent sample, or else of all the data.
-
-    For an `output` of one group, that group's.
-    """
-
-    def count() -> Array:
-        design = (plan := run.need_plan("Counting units")).design
-        if plan.one_pass:
-            return np.full(len(run.groups.names) if run.groups else 1, plan.one_pass.fewest)
-        if not run.groups and not design.sizes:
-            return np.array([plan.size])
-        group = (
-            run.groups.codes
-            if run.groups
-            else np.repeat(np.arange(len(design.sizes)), design.sizes)
-        )
-        if design.clusters is not None:
-            group = np.unique(group * design.n + design.clusters) // design.n
-        return np.bincount(group, plan.counted and plan.counted.counts)
-
-    counts, grouped_names = run.remember("units by group", count), run.outputs.grouped_names
-    if (
-        output is not None
-        and grouped_names
-        and run.groups
-        and grouped_names[output].group in run.groups.names
-    ):
-        return int(counts[run.groups.names.index(grouped_names[output].group)])
-    return int(counts.min())
+def _is_heavy_tailed(spread: Spread, n: int) -> bool:
+    if spread.kurtosis > 4 + n / 25:
+        return True
+    return n < 25 and abs(spread.skewness) > 1
 
 
 def _effective_units(run: Run, output: int) -> float:

@@ -9,7 +9,8 @@ from resamplekit.schemes import Stream
 
 # The draws are alike in every run, so that a result has one set of limits.
 _STREAM = Stream.from_seed(0).child("joint")
-_DRAWS, _BATCH = 20_000, 2_000
+_DRAWS = 20_000
+_BATCH = 2_000
 _FEWEST_BEYOND = 100  # Draws past the critical value. With fewer, Bonferroni's is the steadier.
 
 
@@ -26,7 +27,9 @@ def each_miss(
         return miss / max(count, 1)
     values, vectors = np.linalg.eigh(covariance)
     root = (vectors * np.sqrt(values.clip(0))) @ vectors.T  # Unique, unlike the vectors' signs.
-    batches = (range(start, start + _BATCH) for start in range(0, _DRAWS, _BATCH))
-    maxima = [largest(root @ ndtri(_STREAM.uniforms(batch, len(root))).T) for batch in batches]
+    maxima = []
+    for start in range(0, _DRAWS, _BATCH):
+        normals = ndtri(_STREAM.uniforms(range(start, start + _BATCH), len(root)))
+        maxima.append(largest(root @ normals.T))
     critical = np.quantile(np.concatenate(maxima), 1 - miss)
     return float(np.clip(sides * ndtr(-critical), miss / count, miss))

@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._checks import replicates as _diagnostics
-from resamplekit.ci._checks.hard_cases import fewest_units
+from resamplekit.ci._checks.failures import about_dropped
 from resamplekit.ci._distribution import Distribution, distributions_of, ppf
 from resamplekit.ci._interval import Context, Interval, Row, make_interval
 from resamplekit.ci._joint.familywise import each_miss
 from resamplekit.ci._method import NOT_NULL, Method, Naming
 from resamplekit.ci._recipe import Request, warned
+from resamplekit.ci._sample import fewest_units
 from resamplekit.data import list_labels
 from resamplekit.errors import Note
 from resamplekit.result import BootResult, Reference, Run, run_of
@@ -21,7 +21,7 @@ from resamplekit.result import BootResult, Reference, Run, run_of
 _MOST_PAIRS = 125_000  # Those of 500 outputs.
 _ROUNDING = 1e-12
 _UNRANKED = Note(
-    "The estimate is NaN, so it has no rank, and may lie above or below any other.", True
+    "The estimate is NaN, so it has no rank, and may lie above or below any other.", serious=True
 )
 _UNBOUNDED = Note(
     "The replicates are infinite or too few to give a standard error, so it could have any rank.",
@@ -29,12 +29,7 @@ _UNBOUNDED = Note(
 )
 _CONSTANT = Note(
     "All replicates are equal, so the value was taken as known. If it is an estimate, such as a "
-    "share of 0 or 1, the ranks are too sure.",
-    serious=True,
-)
-_NOT_NORMAL = Note(
-    "Ranks take the differences to be about normal, which a rate other than 0.5 denies, so the "
-    "level is only rough.",
+    "proportion of 0 or 1, the intervals for the ranks are too narrow.",
     serious=True,
 )
 
@@ -74,25 +69,39 @@ def ranks(result: BootResult, level: float = 0.95) -> Interval:
     >>> found.low.tolist(), found.high.tolist()
     ([2.0, 2.0, 1.0], [3.0, 3.0, 1.0])
     """
-    request, run = Request(level), run_of(result)
+    request = Request(level)
+    run = run_of(result)
     if run.traits.target == "null":
         _RANKS.check(run)
     run, families = _families(run)
-    distributions = distributions_of(run)
-    reach, rows = _critical(run, families, 1 - level), {}
-    for family in families:
-        for j in family:
-            numbers = _rank(run, j, family, reach)
-            used, notes = int((~np.isnan(run.t[:, j])).sum()), _doubts(distributions[j])
-            rows[j] = Row(*numbers, n_used=used, notes=notes)
-    within = " within each measure" * (len(families) > 1)
-    general = (*request.notes, *run.notes, Note(f"Rank 1 is the largest{within}."))
-    general += (_NOT_NORMAL,) * (run.traits.rate not in (None, 0.5))
-    remarks = (*run.remarks, f"The intervals are for ranks{within}, with 1 the largest.")
-    context = replace(Context.of(run, _RANKS.naming), general=general, remarks=remarks)
-    context = replace(context, nulls=(), facts=())  # Those are of the values, not of their ranks.
-    ordered = [rows[j] for j in sorted(rows)]
-    return warned(make_interval("ranks", level, run.names, run.outputs.shape, ordered, context))
+    critical = _critical(run, families, 1 - level)
+    family_of = {j: family for family in families for j in family}
+    rows = []
+    for j, dist in enumerate(distributions_of(run)):
+        rank, best, worst = _rank(run, j, family_of[j], critical)
+        used = int((~np.isnan(run.t[:, j])).sum())
+        rows.append(Row(rank, best, worst, n_used=used, notes=_about_output(dist)))
+    context = _context(run, request, several_measures=len(families) > 1)
+    return warned(make_interval("ranks", level, run.names, run.outputs.shape, rows, context))
+
+
+def _context(run: Run, request: Request, several_measures: bool) -> Context:
+    within = " within each measure" if several_measures else ""
+    notes = [*request.notes, *run.notes, Note(f"Rank 1 is the largest{within}.")]
+    if run.traits.rate not in (None, 0.5):
+        text = (
+            "Intervals for ranks assume that the differences are about normal, which is unlikely "
+            f"with rate={run.traits.rate:g}, so the confidence level is only approximate."
+        )
+        notes.append(Note(text, serious=True))
+    return replace(
+        Context.of(run, _RANKS.naming),
+        general=tuple(notes),
+        remarks=(*run.remarks, f"The intervals are for ranks{within}, with 1 the largest."),
+        # These two are of the values, not of their ranks.
+        nulls=(),
+        facts=(),
+    )
 
 
 def _families(run: Run) -> tuple[Run, list[list[int]]]:
@@ -100,10 +109,12 @@ def _families(run: Run) -> tuple[Run, list[list[int]]]:
     kept = [j for j, name in enumerate(run.names) if name not in run.parents]
     if 0 < len(kept) < len(run.names):
         run = run.at(kept)
-    grouped_names, families = run.outputs.grouped_names or (), defaultdict(list)
-    grouped = len({cell.group for cell in grouped_names}) > 1
+    grouped_names = run.outputs.grouped_names or ()
+    several_groups = len({name.group for name in grouped_names}) > 1
+    families = defaultdict(list)
     for j in range(len(run.names)):
-        families[grouped_names[j].measure if grouped else ""].append(j)
+        measure = grouped_names[j].measure if several_groups else ""
+        families[measure].append(j)
     pairs = sum(math.comb(len(family), 2) for family in families.values())
     if not pairs:
         raise ValueError(
@@ -117,39 +128,49 @@ def _families(run: Run) -> tuple[Run, list[list[int]]]:
     return run, list(families.values())
 
 
-def _rank(run: Run, output: int, family: list[int], reach: Array) -> tuple[float, float, float]:
+def _rank(run: Run, output: int, family: list[int], critical: Array) -> tuple[float, float, float]:
     """The rank and its limits. A difference or an error that is NaN separates nothing."""
-    own, others = run.t0[output], run.t0[family]
+    own = run.t0[output]
     if math.isnan(own):
         return math.nan, math.nan, math.nan
+    slack = _ROUNDING * abs(own) if math.isfinite(own) else 0
     with np.errstate(invalid="ignore"):
-        gaps = others - own
-        slack = _ROUNDING * abs(own) if math.isfinite(own) else 0
+        gaps = run.t0[family] - own
         se = Reference.of(gaps, run.t[:, family] - run.t[:, [output]], run.traits).se
-        margin = np.maximum(reach[family], reach[output]) * se + slack
-    above, surely_above, surely_below = map(np.sum, (gaps > slack, gaps > margin, gaps < -margin))
+        margin = np.maximum(critical[family], critical[output]) * se + slack
+    above = np.sum(gaps > slack)
+    surely_above = np.sum(gaps > margin)
+    surely_below = np.sum(gaps < -margin)
     return float(1 + above), float(1 + surely_above), float(len(family) - surely_below)
 
 
 def _critical(run: Run, families: list[list[int]], miss: float) -> Array:
     """For each output, how many standard errors its differences need. A pair takes the larger."""
     covariance = _covariance(run, families)
-    variance, blocks = covariance.diagonal(), []
+    pairs = _varying_pairs(covariance, families)
+
+    def largest(draws: Array) -> Array:
+        each = [(np.abs(draws[later] - draws[j]) / sd).max(axis=0) for j, later, sd in pairs]
+        return np.max(each, axis=0)
+
+    count = sum(len(later) for _, later, _ in pairs)
+    tail = each_miss(covariance, largest, count, miss, sides=2) / 2
+    return np.array([_widened(run, j, tail) for j in range(len(run.names))])
+
+
+def _varying_pairs(covariance: Array, families: list[list[int]]) -> list[tuple[int, Array, Array]]:
+    """Each output, the later ones of its family, and the standard deviations of their differences."""
+    variance = covariance.diagonal()
+    pairs = []
     for family in families:
         for place, j in enumerate(family):
             later = np.array(family[place + 1 :], np.intp)
             total = variance[j] + variance[later]
-            spread = total - 2 * covariance[j, later]
-            if (varies := spread > _ROUNDING * total).any():  # Identical models add no chance.
-                blocks.append((j, later[varies], np.sqrt(spread[varies, np.newaxis])))
-
-    def largest(draws: Array) -> Array:
-        each = [(np.abs(draws[later] - draws[j]) / sd).max(axis=0) for j, later, sd in blocks]
-        return np.max(each, axis=0)
-
-    count = sum(len(later) for _, later, _ in blocks)
-    tail = each_miss(covariance, largest, count, miss, 2) / 2
-    return np.array([_widened(run, j, tail) for j in range(len(run.names))])
+            of_difference = total - 2 * covariance[j, later]
+            varies = of_difference > _ROUNDING * total  # Identical models add no chance of a miss.
+            if varies.any():
+                pairs.append((j, later[varies], np.sqrt(of_difference[varies, np.newaxis])))
+    return pairs
 
 
 def _covariance(run: Run, families: list[list[int]]) -> Array:
@@ -157,29 +178,38 @@ def _covariance(run: Run, families: list[list[int]]) -> Array:
     t = run.reference.t
     known = np.isfinite(t)
     t = np.where(known, t, 0)
-    centred = np.where(known, t - t.sum(axis=0) / known.sum(axis=0).clip(1), 0)
+    means = t.sum(axis=0) / known.sum(axis=0).clip(1)
+    centred = np.where(known, t - means, 0)
     for family in families:
-        centred[:, family] /= np.abs(centred[:, family]).max() or 1
+        largest = np.abs(centred[:, family]).max()
+        if largest > 0:
+            centred[:, family] /= largest
     return centred.T @ centred
 
 
 def _widened(run: Run, output: int, tail: float) -> float:
     """Student's t allows for standard errors that come from few units, or from few replicates."""
-    traits, df, factor = run.traits, run.traits.df, 1.0
+    traits = run.traits
+    df = traits.df
+    factor = 1.0
     if run.plan is not None and traits.exchangeable and df == math.inf:
         units = max(fewest_units(run, output), 2)
-        df, factor = units - 1, math.sqrt(units / (units - 1))  # Resampling divides by n.
+        df = units - 1
+        factor = math.sqrt(units / (units - 1))  # Resampling divides by n.
     if not traits.R:
         df = 1 / (1 / df + 1 / max(run.R - 1, 1))
     return -factor * ppf(tail, df)
 
 
-def _doubts(dist: Distribution) -> tuple[Note, ...]:
+def _about_output(dist: Distribution) -> tuple[Note, ...]:
     if math.isnan(dist.t0):
         return (_UNRANKED,)
-    if not dist.usable or not all(map(math.isfinite, (dist.t0, *dist.range))):
+    if not dist.usable or not dist.finite or math.isinf(dist.t0):
         return (_UNBOUNDED,)
-    return (*_diagnostics.about_dropped(dist, "replicates"), *[_CONSTANT] * dist.constant)
+    notes = about_dropped(dist, "replicates")
+    if dist.constant:
+        notes.append(_CONSTANT)
+    return tuple(notes)
 
 
 _RANKS = Method(

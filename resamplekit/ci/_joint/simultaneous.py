@@ -31,41 +31,43 @@ def jointly(
         f"To make them simultaneous over {len(run.names):,} outputs, each was computed at a level "
         f"of {levels}, which allows for the correlation of the replicates."
     )
-    remarks = (remark,) * (len(run.names) > 1)
     return [
-        _as_joint(make(each), request, remarks)
+        _as_joint(make(each), request, remark)
         for request, each in raised.items()
         for make in makers
     ]
 
 
 def _each_level(run: Run, request: Request) -> float:
-    outputs, miss = _can_miss(run), 1 - request.level
+    """The level that each output needs."""
+    outputs = _can_miss(run)
+    miss = 1 - request.level
     if len(outputs) < 2:
         return request.level
     if len(outputs) > _MOST_CORRELATED:
         return 1 - miss / len(outputs)
-    two_sided = request.alternative == "two-sided"
+    sides = 2 if request.alternative == "two-sided" else 1
 
     def largest(draws: Array) -> Array:
-        return (np.abs(draws) if two_sided else draws).max(axis=0)
+        return (np.abs(draws) if sides == 2 else draws).max(axis=0)
 
-    return 1 - each_miss(_correlation(run, outputs), largest, len(outputs), miss, 1 + two_sided)
+    return 1 - each_miss(_correlation(run, outputs), largest, len(outputs), miss, sides)
 
 
 def _can_miss(run: Run) -> list[int]:
     """A constant output counts if its range is bounded: an accuracy of 1 is still an estimate."""
-    pairs = enumerate(zip(distributions_of(run), run.outputs.facts, strict=True))
-    return [
-        j
-        for j, (dist, facts) in pairs
-        if dist.usable and (not dist.constant or math.isfinite(facts.range[1] - facts.range[0]))
-    ]
+    outputs = []
+    for j, dist in enumerate(distributions_of(run)):
+        low, high = run.outputs.facts[j].range
+        if dist.varies or (dist.usable and math.isfinite(high - low)):
+            outputs.append(j)
+    return outputs
 
 
 def _correlation(run: Run, outputs: list[int]) -> Array:
     """What is NaN or constant counts as independent of the other outputs."""
-    scores, distributions = np.zeros((len(outputs), run.R)), distributions_of(run)
+    scores = np.zeros((len(outputs), run.R))
+    distributions = distributions_of(run)
     for row, j in zip(scores, outputs, strict=True):
         values = run.reference.t[:, j]
         known = ~np.isnan(values)
@@ -73,7 +75,8 @@ def _correlation(run: Run, outputs: list[int]) -> Array:
             continue
         by_rank = run.traits.shows_shape or np.isinf(values).any()
         own = _normal_scores(values[known]) if by_rank else values[known]
-        if (spread := own.std()) > 0:
+        spread = own.std()
+        if spread > 0:
             row[known] = (own - own.mean()) / spread
     correlation = scores @ scores.T / run.R
     np.fill_diagonal(correlation, 1)
@@ -92,16 +95,18 @@ def _rounded(level: float) -> str:
     return to_place(100 * level, min(last_place(100 * (1 - level)), -1)) + "%"
 
 
-def _as_joint(interval: Interval, request: Request, remarks: tuple[str, ...]) -> Interval:
-    context, count = interval._context, len(interval.names)
-    naming = replace(
-        context.naming, label=f"simultaneous {context.naming.label}", simultaneous=True
-    )
-    note = Note(
-        f"To hold for all {count:,} outputs together, each is at {_rounded(interval.level)}."
-    )
-    general = (*request.notes, *[note] * (count > 1), *context.general)
-    context = replace(context, naming=naming, general=general, remarks=context.remarks + remarks)
-    if count > 1:  # Even an exact method's level has come from the replicates.
-        context = replace(context, namings=tuple(replace(n, seeded=True) for n in context.namings))
+def _as_joint(interval: Interval, request: Request, remark: str) -> Interval:
+    """The interval at its raised level, labelled with the level that was asked for."""
+    context = interval._context
+    count = len(interval.names)
+    notes = list(request.notes)
+    if count > 1:
+        text = f"To hold for all {count:,} outputs together, each is at {_rounded(interval.level)}."
+        notes.append(Note(text))
+        # Even an exact method's level has come from the replicates.
+        namings = tuple(replace(naming, seeded=True) for naming in context.namings)
+        context = replace(context, namings=namings, remarks=(*context.remarks, remark))
+    label = f"simultaneous {context.naming.label}"
+    naming = replace(context.naming, label=label, simultaneous=True)
+    context = replace(context, naming=naming, general=(*notes, *context.general))
     return replace(interval, level=float(request.level), _context=context)

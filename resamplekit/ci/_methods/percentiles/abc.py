@@ -7,23 +7,10 @@ from functools import partial
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._checks import replicates as _diagnostics
-from resamplekit.ci._distribution import (
-    EPS,
-    UNDEFINED,
-    Distribution,
-    Limit,
-    distributions_of,
-    ppf,
-)
+from resamplekit.ci._checks.influence import about_acceleration, about_influence
+from resamplekit.ci._distribution import EPS, UNDEFINED, Distribution, Limit, distributions_of, ppf
 from resamplekit.ci._interval import Interval
-from resamplekit.ci._method import (
-    EXCHANGEABLE,
-    SAMPLING,
-    Alternative,
-    Method,
-    Naming,
-)
+from resamplekit.ci._method import EXCHANGEABLE, SAMPLING, Alternative, Method, Naming
 from resamplekit.ci._methods.percentiles.bca import acceleration
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.engine import reweighted, weighted_evaluator
@@ -34,13 +21,17 @@ from resamplekit.statistic import Evaluator
 
 _PURPOSE = "The ABC interval"
 _MOST_UNITS = 20_000
-_LEAST_STEP, _LARGEST_STEP = 0.01, 0.5  # Of a unit's own weight.
-_ROUGH = Note(
-    "The estimate is so large beside its error that rounding spoils ABC. Centre the data, or use BCa.",
-    True,
+# Steps for the derivatives, as shares of a unit's own weight.
+_LEAST_STEP = 0.01
+_LARGEST_STEP = 0.5
+
+_ROUNDED = Note(
+    "The estimate is so large relative to its standard error that rounding error spoils ABC's "
+    "derivatives. Centre the data, or use BCa.",
+    serious=True,
 )
 _NOT_SMOOTH = Note(
-    "The statistic is not smooth in the weights, so ABC does not apply. Use BCa.", True
+    "The statistic is not smooth in the weights, so ABC does not apply. Use BCa.", serious=True
 )
 _FLAT = Note(
     "No reweighting changes the statistic, so the interval has zero width. That is not certainty. "
@@ -87,10 +78,10 @@ def _prepare(run: Run) -> Recipe:
     distributions = distributions_of(run)
     evaluator, plan = weighted_evaluator(run, _PURPOSE)
     first, second, step = run.remember("abc", lambda: _derivatives(run, plan))
-    rules = [
-        _rule(dist, first[:, j], second[:, j], step, partial(_reweighted, evaluator, plan, j), plan)
-        for j, dist in enumerate(distributions)
-    ]
+    rules = []
+    for j, dist in enumerate(distributions):
+        statistic = partial(_reweighted, evaluator, plan, j)
+        rules.append(_rule(dist, first[:, j], second[:, j], step, statistic, plan))
     return Recipe(rules)
 
 
@@ -105,27 +96,30 @@ def _derivatives(run: Run, plan: Plan) -> tuple[Array, Array, float]:
     shares = np.broadcast_to(1 / stratum_sizes(units.strata, units.count)[:, 0], units.count)
 
     def differences(step: float) -> tuple[Array, Array, float]:
-        up, down = (reweighted(run, sign * step * shares, _PURPOSE) for sign in (1, -1))
+        up = reweighted(run, step * shares, _PURPOSE)
+        down = reweighted(run, -step * shares, _PURPOSE)
         return (up - down) / (2 * step), (up + down) / step**2, step
 
-    found = differences(_LEAST_STEP)
+    first, second, step = differences(_LEAST_STEP)
     # With a large offset, the rounding in n second differences needs a longer step to drown it.
     with np.errstate(all="ignore"):
-        noise = units.count * EPS * np.abs(run.t0) / norm(found[0])
+        noise = units.count * EPS * np.abs(run.t0) / norm(first)
     needed = math.sqrt(1e4 * noise[np.isfinite(noise)].max(initial=0.0))
-    return found if needed <= _LEAST_STEP else differences(min(needed, _LARGEST_STEP))
+    if needed <= step:
+        return first, second, step
+    return differences(min(needed, _LARGEST_STEP))
 
 
 def _reweighted(evaluator: Evaluator, plan: Plan, output: int, weights: Array) -> float:
+    """One output of the statistic, with these weights on the units."""
     given = Given(units_of(plan.design).spread(weights[np.newaxis]))
     try:
-        return float(
-            evaluator(plan.perturbed(given, "ABC reweighting"), range(1)).values[0, output]
-        )
+        evaluated = evaluator(plan.perturbed(given, "ABC reweighting"), range(1))
     except ValueError:
         if weights.min() >= 0:
             raise
         return math.nan  # Many functions refuse negative weights.
+    return float(evaluated.values[0, output])
 
 
 def _rule(
@@ -133,33 +127,47 @@ def _rule(
     first: Array,
     second: Array,
     step: float,
-    value: Callable[[Array], float],
+    statistic: Callable[[Array], float],
     plan: Plan,
 ) -> Rule:
-    t0, se = dist.t0, float(norm(first))
+    t0 = dist.t0
+    se = float(norm(first))
     if np.abs(first).max() <= 8 * EPS * abs(t0) / step:
-        return Rule(dist, lambda p: Limit(t0), [_FLAT], 0, 0.0, 0.0, resampled=False)
-    rounded = math.sqrt(len(first)) * EPS * abs(t0) > 0.05 * se * step**2
+        return _abc_rule(dist, lambda p: Limit(t0), [_FLAT], z0=0.0, a=0.0)
+    if math.sqrt(len(first)) * EPS * abs(t0) > 0.05 * se * step**2:
+        return _abc_rule(dist, lambda p: UNDEFINED, [_ROUNDED])
     # The derivatives of a smooth statistic add up to zero.
-    if rounded or not abs(first.sum()) <= 1e-2 * se < math.inf:
-        reason = _ROUGH if rounded else _NOT_SMOOTH
-        return Rule(dist, lambda p: UNDEFINED, [reason], 0, math.nan, math.nan, resampled=False)
-    direction, a = first / se, acceleration(first)
-    ahead, behind = (value(1 + sign * step * direction) - t0 for sign in (1, -1))
+    if not math.isfinite(se) or not abs(first.sum()) <= 1e-2 * se:
+        return _abc_rule(dist, lambda p: UNDEFINED, [_NOT_SMOOTH])
+
+    a = acceleration(first)
+    direction = first / se  # The least favourable one.
+    ahead = statistic(1 + step * direction) - t0
+    behind = statistic(1 - step * direction) - t0
     curvature = (ahead + behind) / (2 * step**2 * se)
     z0 = a + curvature - float(second.sum()) / (2 * se)
-    notes = [*_diagnostics.about_influence(first, plan), *_diagnostics.about_acceleration(a)]
-    return Rule(dist, partial(_limit, value, direction, z0, a), notes, 0, z0, a, resampled=False)
+    notes = [*about_influence(first, plan), *about_acceleration(a)]
+    return _abc_rule(dist, partial(_limit, statistic, direction, z0, a), notes, z0, a)
+
+
+def _abc_rule(
+    dist: Distribution,
+    at: Callable[[float], Limit],
+    notes: list[Note],
+    z0: float = math.nan,
+    a: float = math.nan,
+) -> Rule:
+    return Rule(dist, at, notes, used=0, z0=z0, acceleration=a, resampled=False)
 
 
 def _limit(
-    value: Callable[[Array], float], direction: Array, z0: float, a: float, p: float
+    statistic: Callable[[Array], float], direction: Array, z0: float, a: float, p: float
 ) -> Limit:
     shifted = z0 + ppf(p)
     if not abs(a * shifted) < 1:  # Beyond this the formula turns back on itself.
         return UNDEFINED
     weights = 1 + shifted / (1 - a * shifted) ** 2 * direction
-    return Limit(value(weights), note=_NEGATIVE if weights.min() < 0 else None)
+    return Limit(statistic(weights), note=_NEGATIVE if weights.min() < 0 else None)
 
 
 ABC = Method(

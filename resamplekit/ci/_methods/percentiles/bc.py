@@ -1,8 +1,6 @@
 """The bias-corrected interval: BCa with an acceleration of 0."""
 
-from resamplekit.ci._distribution import (
-    distributions_of,
-)
+from resamplekit.ci._distribution import distributions_of
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     FULL_SIZE,

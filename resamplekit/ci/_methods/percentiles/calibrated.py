@@ -6,12 +6,8 @@ from functools import partial
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._checks.replicates import HARMLESS_LOSS
-from resamplekit.ci._distribution import (
-    Distribution,
-    Limit,
-    distributions_of,
-)
+from resamplekit.ci._checks.failures import HARMLESS_LOSS
+from resamplekit.ci._distribution import Distribution, Limit, distributions_of
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     EXCHANGEABLE,
@@ -29,10 +25,11 @@ from resamplekit.engine import inner_ranks
 from resamplekit.errors import Note, check_count
 from resamplekit.result import BootResult, Run
 
-INNER = 249
+_INNER = 249
 _EXHAUSTED = Note(
-    "Too often no inner resample reached the estimate, so a limit could not be calibrated in full "
-    "and the interval is too short. Raise inner=, or use a studentized interval.",
+    "In too many resamples all the inner replicates lay on one side of the estimate, so a limit could "
+    "not be calibrated in full and the interval is too short. Raise inner=, or use a studentized "
+    "interval.",
     serious=True,
 )
 
@@ -78,25 +75,30 @@ def calibrated(
 
 
 def _prepare(run: Run, convention: str = "standard", inner: int | None = None) -> Recipe:
-    size = INNER if inner is None else check_count(inner, "inner", 2)
+    size = _INNER if inner is None else check_count(inner, "inner", 2)
     distributions = distributions_of(run, convention)
     tolerance = np.array([dist.tolerance if dist.usable else 0.0 for dist in distributions])
     below, known = run.remember(("ranks", size), lambda: inner_ranks(run, size, tolerance))
     known = np.where(np.isnan(run.t), 0, known)
-    rules = [_rule(*output, size) for output in zip(distributions, below.T, known.T, strict=True)]
-    return Recipe([replace(rule, detail=f"with {size:,} inner resamples each") for rule in rules])
+    rules = [_rule(dist, below[:, j], known[:, j], size) for j, dist in enumerate(distributions)]
+    detail = f"with {size:,} inner resamples each"
+    return Recipe([replace(rule, detail=detail) for rule in rules])
 
 
 def _rule(dist: Distribution, below: Array, known: Array, size: int) -> Rule:
-    below, known = below[known > 0], known[known > 0]
+    """Of each resample's inner replicates, `known` are not NaN and `below` are below the estimate."""
+    usable = known > 0
+    below = below[usable]
+    known = known[usable]
     if len(known) < 2:
         return Rule(dist, dist.limit, used=0)
     notes = []
-    if lost := 1 - known.mean() / size:
+    lost = 1 - known.mean() / size
+    if lost > 0:
         text = f"{100 * lost:.2g}% of the inner replicates were NaN and were dropped."
         notes.append(Note(text, serious=bool(lost > HARMLESS_LOSS)))
     levels = Distribution.of(0.5, _spread_ranks(below, known), "standard")
-    return Rule(dist, partial(_limit, dist, levels, size), notes, levels.size)
+    return Rule(dist, partial(_limit, dist, levels, size), notes, used=levels.size)
 
 
 def _spread_ranks(below: Array, known: Array) -> Array:
@@ -105,9 +107,11 @@ def _spread_ranks(below: Array, known: Array) -> Array:
     Having b of B inner replicates below it puts that level between b and b + 1 in B + 1. Replicates
     that share b are spread evenly over that step, so that a finite B causes no bias.
     """
-    order = np.argsort(middles := (below + 0.5) / (known + 1))
+    middles = (below + 0.5) / (known + 1)
+    order = np.argsort(middles)
     middles = middles[order]
-    first, beyond = middles.searchsorted(middles), middles.searchsorted(middles, "right")
+    first = middles.searchsorted(middles)
+    beyond = middles.searchsorted(middles, "right")
     within = (np.arange(len(order)) - first + 0.5) / (beyond - first)
     return (below[order] + within) / (known[order] + 1)
 
@@ -116,10 +120,13 @@ def _limit(dist: Distribution, levels: Distribution, size: int, p: float) -> Lim
     # The level is set by the opposite tail of the replicates, so the two errors are independent.
     level = levels.limit(p)
     limit = dist.limit(level.value, level.error**2)
-    if min(p, 1 - p) * (levels.size + 1) <= 1 + 1e-6:  # The levels run out as replicates do.
-        limit = limit._replace(quantile=min(p, 1 - p, level.value, 1 - level.value))
-    reached = min(level.value, 1 - level.value) * (size + 1) >= 1
-    return limit if reached else limit._replace(note=_EXHAUSTED)
+    nominal_tail = min(p, 1 - p)
+    calibrated_tail = min(level.value, 1 - level.value)
+    if nominal_tail * (levels.size + 1) <= 1 + 1e-6:  # The levels run out as replicates do.
+        limit = limit._replace(quantile=min(nominal_tail, calibrated_tail))
+    if calibrated_tail * (size + 1) < 1:
+        limit = limit._replace(note=_EXHAUSTED)
+    return limit
 
 
 CALIBRATED = Method(

@@ -1,25 +1,13 @@
 """The highest-density interval."""
 
-from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._distribution import (
-    Distribution,
-    Limit,
-    cdf,
-    distributions_of,
-)
+from resamplekit.ci._distribution import Distribution, Limit, cdf, distributions_of
 from resamplekit.ci._interval import Interval
-from resamplekit.ci._method import (
-    FULL_SIZE,
-    NOT_NULL,
-    SHAPE,
-    Method,
-    Naming,
-)
+from resamplekit.ci._method import FULL_SIZE, NOT_NULL, SHAPE, Method, Naming
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.errors import Note
 from resamplekit.result import BootResult, Run
@@ -29,7 +17,9 @@ _NO_POSTERIOR = Note(
     "These replicates are not a posterior, so this is the shortest percentile interval. "
     "It is not corrected for bias or skewness."
 )
-_RUNS, _MOST_SIMULATED = 200, 1000
+# For the Monte Carlo error.
+_RUNS = 200
+_MOST_SIMULATED = 1000  # Order statistics, in each tail.
 
 
 def hdi(result: BootResult, level: float = 0.95) -> Interval:
@@ -62,19 +52,30 @@ def hdi(result: BootResult, level: float = 0.95) -> Interval:
 
 
 def _prepare(run: Run) -> Recipe:
-    rules = [Rule(d, partial(_limit, cache(partial(_shortest, d)))) for d in distributions_of(run)]
-    return Recipe(rules, [_NO_POSTERIOR] if run.plan and run.traits.target != "posterior" else [])
+    rules = [_rule(dist) for dist in distributions_of(run)]
+    if run.plan is not None and run.traits.target != "posterior":
+        return Recipe(rules, [_NO_POSTERIOR])
+    return Recipe(rules)
 
 
-def _limit(shortest: Callable[[float], tuple[Limit, Limit]], p: float) -> Limit:
-    return shortest(round(abs(1 - 2 * p), 14))[p > 0.5]
+def _rule(dist: Distribution) -> Rule:
+    shortest = cache(partial(_shortest, dist))  # Both limits come from one search.
+
+    def at(p: float) -> Limit:
+        level = round(abs(1 - 2 * p), 14)
+        low, high = shortest(level)
+        return high if p > 0.5 else low
+
+    return Rule(dist, at)
 
 
 def _shortest(dist: Distribution, level: float) -> tuple[Limit, Limit]:
-    spare = dist.size - int(level * dist.size)
-    lows, highs = dist.values[:spare], dist.values[-spare:]
+    spare = dist.size - int(level * dist.size)  # How many windows span the level.
+    lows = dist.values[:spare]
+    highs = dist.values[-spare:]
     with np.errstate(invalid="ignore"):
-        best = int(np.argmin(np.nan_to_num(highs - lows, nan=np.inf, posinf=np.inf)))
+        widths = np.nan_to_num(highs - lows, nan=np.inf, posinf=np.inf)
+    best = int(np.argmin(widths))
     low_error, high_error = _errors(dist, spare)
     tail = (1 - level) / 2  # For the check that R suffices.
     return Limit(float(lows[best]), low_error, tail), Limit(float(highs[best]), high_error, tail)
@@ -92,10 +93,12 @@ def _errors(dist: Distribution, spare: int) -> list[float]:
     stride = spare / count  # A gap stands for so many replicates, so it varies less.
     tails = np.cumsum(stride + (gaps - 1) * np.sqrt(stride), axis=1) / (dist.size + 1)
     z = ndtri(tails.clip(1e-12, 1 - 1e-12))
-    lows, highs = _smooth_quantiles(dist, np.stack([z[:_RUNS], -z[_RUNS:, ::-1]]))
+    lower_tails = z[:_RUNS]
+    upper_tails = -z[_RUNS:, ::-1]
+    lows, highs = _smooth_quantiles(dist, np.stack([lower_tails, upper_tails]))
     with np.errstate(invalid="ignore"):
         best = np.argmin(highs - lows, axis=1)
-        unit = dist.moments.se if 0 < dist.moments.se < np.inf else 1.0
+        unit = dist.moments.se if 0 < dist.moments.se < np.inf else 1.0  # Against overflow.
         ends = (side[np.arange(_RUNS), best] - dist.t0 for side in (lows, highs))
         return [float(np.std(end / unit) * unit) for end in ends]
 

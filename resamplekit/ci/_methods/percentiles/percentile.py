@@ -1,8 +1,6 @@
 """The percentile interval."""
 
-from resamplekit.ci._distribution import (
-    distributions_of,
-)
+from resamplekit.ci._distribution import distributions_of
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     FULL_SIZE,

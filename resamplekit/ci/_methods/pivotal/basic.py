@@ -1,18 +1,8 @@
 """The basic interval."""
 
-from resamplekit.ci._distribution import (
-    Distribution,
-    Limit,
-)
+from resamplekit.ci._distribution import Distribution, Limit
 from resamplekit.ci._interval import Interval
-from resamplekit.ci._method import (
-    SAMPLING,
-    SHAPE,
-    Alternative,
-    Convention,
-    Method,
-    Naming,
-)
+from resamplekit.ci._method import SAMPLING, SHAPE, Alternative, Convention, Method, Naming
 from resamplekit.ci._recipe import Recipe, interval_by
 from resamplekit.ci._transform import Transform, on_scale
 from resamplekit.result import BootResult, Run

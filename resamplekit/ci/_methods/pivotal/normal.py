@@ -4,19 +4,9 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from resamplekit.ci._distribution import (
-    Distribution,
-    Limit,
-    ppf,
-)
+from resamplekit.ci._distribution import Distribution, Limit, ppf
 from resamplekit.ci._interval import Interval
-from resamplekit.ci._method import (
-    SAMPLING,
-    Alternative,
-    Convention,
-    Method,
-    Naming,
-)
+from resamplekit.ci._method import SAMPLING, Alternative, Convention, Method, Naming
 from resamplekit.ci._recipe import Recipe, interval_by
 from resamplekit.ci._transform import Transform, on_scale
 from resamplekit.result import BootResult, Run
@@ -73,8 +63,11 @@ def _limit(traits: Traits, dist: Distribution, p: float) -> Limit:
     if math.isinf(se):
         return Limit(math.copysign(math.inf, p - 0.5))
     z = ppf(p, traits.df)
-    variance = 0 if traits.R else 1 - z * skewness + z * z * (kurtosis - 1) / 4  # Over seeds.
-    return Limit(dist.t0 - bias + z * se, se * math.sqrt(max(variance, 0) / dist.size))
+    value = dist.t0 - bias + z * se
+    if traits.R:  # The scheme fixes its replicates, so there is no Monte Carlo error.
+        return Limit(value)
+    relative_variance = 1 - z * skewness + z * z * (kurtosis - 1) / 4
+    return Limit(value, se * math.sqrt(max(relative_variance, 0) / dist.size))
 
 
 def _prepare(run: Run, convention: str = "standard", transform: Transform = None) -> Recipe:
@@ -82,15 +75,19 @@ def _prepare(run: Run, convention: str = "standard", transform: Transform = None
     recipe = on_scale(run, partial(_limit, traits), convention, transform)
     if traits.shows_bias and traits.df == math.inf:
         return recipe
-    law = (
-        "normal approximation"
-        if traits.df == math.inf
-        else f"t approximation on {traits.df:g} degrees of freedom"
-    )
-    naming = Naming(
-        "normal", f"the {'bias-corrected ' * traits.shows_bias}{law}", conventional=False
-    )
+    naming = _naming_under(traits)
     return replace(recipe, rules=[replace(rule, naming=naming) for rule in recipe.rules])
+
+
+def _naming_under(traits: Traits) -> Naming:
+    """For a scheme that has degrees of freedom, or shows no bias."""
+    if traits.df == math.inf:
+        phrase = "normal approximation"
+    else:
+        phrase = f"t approximation on {traits.df:g} degrees of freedom"
+    if traits.shows_bias:
+        phrase = f"bias-corrected {phrase}"
+    return Naming("normal", f"the {phrase}", conventional=False)
 
 
 NORMAL = Method(

@@ -4,18 +4,15 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._checks import replicates as _diagnostics
-from resamplekit.ci._checks.advice import Doubt
-from resamplekit.ci._distribution import (
-    Distribution,
-    Limit,
-    distributions_of,
-)
+from resamplekit.ci._checks.advice import NoteWithCures
+from resamplekit.ci._checks.failures import about_dropped
+from resamplekit.ci._checks.limits import unbounded_note
+from resamplekit.ci._distribution import Distribution, End, Limit, distributions_of
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     FULL_SIZE,
@@ -27,6 +24,7 @@ from resamplekit.ci._method import (
     Naming,
 )
 from resamplekit.ci._methods.pivotal.given_errors import (
+    LOST_BY_MAP,
     Errors,
     lost_errors,
     own_errors,
@@ -34,16 +32,16 @@ from resamplekit.ci._methods.pivotal.given_errors import (
     without_errors,
 )
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
-from resamplekit.ci._transform import Scale, Transform, outside_domain, scales_for
+from resamplekit.ci._transform import Scale, Transform, about_domain, scales_for
 from resamplekit.engine import StandardErrors, batch_errors, standard_errors
 from resamplekit.errors import Note, check_count
 from resamplekit.result import BootResult, Run
 
-_NO_ERROR = Doubt(
+_NO_ERROR = NoteWithCures(
     "The estimate's own standard error is zero or undefined, so there is no interval.",
-    True,
-    "Use {}.",
-    ("bca", "percentile"),
+    serious=True,
+    advice="Use {}.",
+    cures=("bca", "percentile"),
 )
 _GIVE_ERRORS = "Pass se= or var=, as an output's name or a function of the resample."
 _ROUNDING = 1e-10  # Of the estimate's standard error.
@@ -113,13 +111,55 @@ def studentized(
     )
 
 
-def _estimates(run: Run, options: Mapping[str, Any]) -> Run:
-    """The outputs other than those that hold standard errors."""
-    if sum(options.get(name) is not None for name in ("se", "var", "inner", "batches")) > 1:
-        raise ValueError(
-            "se=, var=, inner= and batches= each fix the standard errors. Pass one of them."
-        )
-    return without_errors(run, options.get("var") if options.get("se") is None else options["se"])
+class _Pivots(NamedTuple):
+    """The estimate, its standard error and the replicates' pivots, all on the working scale."""
+
+    t0: float
+    se0: float
+    dist: Distribution
+
+
+def _limit(dist: Distribution, pivots: _Pivots, scale: Scale | None, p: float) -> Limit:
+    z = pivots.dist.limit(1 - p)
+    limit = Limit(pivots.t0 - pivots.se0 * z.value, pivots.se0 * z.error, z.quantile)
+    if scale is None:
+        return limit
+    limit = scale.back(limit)
+    if math.isinf(z.value):
+        return limit._replace(note=unbounded_note(dist), end=End.OF_SCALE)
+    return limit
+
+
+def _pivots(dist: Distribution, t: Array, se0: float, se: Array, scale: Scale | None) -> _Pivots:
+    # The estimate goes last, so that it is treated as the replicates are.
+    t = np.append(t, dist.t0)
+    se = np.append(se, se0)
+    with np.errstate(all="ignore"):
+        if dist.convention != "r":  # Rounding error must not turn 0/0 or x/0 into a number.
+            t[np.abs(t - dist.t0) <= dist.tolerance] = dist.t0
+            se[se <= _ROUNDING * se0] = 0
+        if scale is not None:
+            se = se * scale.slope(t, np.array(se0))
+            t = scale.apply(t)
+        # A replicate at the edge of the scale, such as an AUC of 1, is infinitely far out.
+        z = np.where(np.isinf(t), t, (t - t[-1]) / se)[:-1]
+    return _Pivots(float(t[-1]), float(se[-1]), Distribution.of(0.0, z, dist.convention))
+
+
+def _rule(dist: Distribution, t: Array, se0: float, se: Array, scale: Scale | None) -> Rule:
+    if not dist.varies:
+        return Rule(dist, dist.limit)
+    if not 0 < se0 < math.inf:
+        return Rule(dist, dist.limit, [_NO_ERROR], used=0)
+    refusal = [] if scale is None else about_domain(dist, scale)
+    if refusal:
+        return Rule(dist, dist.limit, refusal, used=0)
+    pivots = _pivots(dist, t, se0, se, scale)
+    notes = []
+    if pivots.dist.dropped > dist.dropped:
+        cause = "Their standard error is undefined, or is zero where they equal the estimate."
+        notes = about_dropped(pivots.dist, "pivots", cause, "Compare with {}.", ("bca",))
+    return Rule(dist, partial(_limit, dist, pivots, scale), notes, used=pivots.dist.size)
 
 
 def _prepare(
@@ -131,84 +171,62 @@ def _prepare(
     inner: int | None = None,
     batches: int | None = None,
 ) -> Recipe:
-    distributions, (scales, notes) = distributions_of(run, convention), scales_for(transform, run)
-    if se is not None or var is not None:
-        errors = supplied_errors(run, var if se is None else se, are_variances=se is None)
+    distributions = distributions_of(run, convention)
+    scales, notes = scales_for(transform, run)
+    if se is not None:
+        errors = supplied_errors(run, se, are_variances=False)
+    elif var is not None:
+        errors = supplied_errors(run, var, are_variances=True)
     elif batches is not None:
         errors = batch_errors(run, check_count(batches, "batches", 2))
+    elif inner is not None:
+        errors = _nested_errors(run, check_count(inner, "inner", 2), _cure(run))
+    elif lost_errors(run):
+        errors = _nested_errors(run, None, LOST_BY_MAP)
+        notes.append(Note(LOST_BY_MAP))
     else:
-        notes += (lost := lost_errors(run) if inner is None else [])
-        cure = (
-            lost[0].text
-            if lost
-            else _GIVE_ERRORS + " Or pass batches=10." * bool(run.traits.block_length)
-        )
-        errors = _found(run, None if inner is None else check_count(inner, "inner", 2), cure)
+        own = own_errors(run)
+        errors = _nested_errors(run, None, _cure(run)) if own is None else own
+
     rules = []
-    for j, (dist, scale, source) in enumerate(
-        zip(distributions, scales, errors.sources, strict=True)
-    ):
+    for j, (dist, scale) in enumerate(zip(distributions, scales, strict=True)):
         rule = _rule(dist, run.reference.t[:, j], float(errors.se0[j]), errors.se[:, j], scale)
-        noisy = errors.resampled and errors.resampled[j] and rule.used
-        more = [Note(f"Each replicate's standard error came from {source}.")] if noisy else []
-        detail = f"{scale.detail if scale else ''} with standard errors from {source}".strip()
-        rules.append(replace(rule, notes=[*rule.notes, *more], detail=detail))
+        rules.append(_with_source(rule, errors, j, scale))
     return Recipe(rules, notes, transformable=transform is None)
 
 
-def _found(run: Run, inner: int | None, cure: str) -> StandardErrors:
-    if inner is None and (own := own_errors(run)):
-        return own
+def _nested_errors(run: Run, inner: int | None, cure: str) -> StandardErrors:
+    """From a jackknife or a bootstrap of each resample. `cure` ends the error if neither can run."""
     return run.remember(("errors", inner), lambda: standard_errors(run, inner, cure))
 
 
-def _rule(dist: Distribution, t: Array, se0: float, se: Array, scale: Scale | None) -> Rule:
-    if not dist.usable or dist.constant:
-        return Rule(dist, dist.limit)
-    if not 0 < se0 < math.inf:
-        return Rule(dist, dist.limit, [_NO_ERROR], used=0)
-    if scale and (refusal := outside_domain(dist, scale)):
-        return Rule(dist, dist.limit, refusal, used=0)
-    centre, error, pivots = _pivots(dist, t, se0, se, scale)
-    notes = []
-    if pivots.dropped > dist.dropped:
-        cause = " Their standard error is undefined, or is zero at the estimate."
-        notes += _diagnostics.about_dropped(pivots, "pivots", cause, "Compare with {}.", ("bca",))
-    return Rule(dist, partial(_limit, dist, centre, error, pivots, scale), notes, pivots.size)
+def _cure(run: Run) -> str:
+    if run.traits.block_length:
+        return f"{_GIVE_ERRORS} Or pass batches=10."
+    return _GIVE_ERRORS
 
 
-def _pivots(
-    dist: Distribution, t: Array, se0: float, se: Array, scale: Scale | None
-) -> tuple[float, float, Distribution]:
-    """The estimate, its standard error and the pivots, all on the working scale."""
-    t, se = np.append(t, dist.t0), np.append(se, se0)
-    with np.errstate(all="ignore"):
-        if dist.convention != "r":  # Rounding error must not turn 0/0 or x/0 into a number.
-            t[np.abs(t - dist.t0) <= dist.tolerance] = dist.t0
-            se[se <= _ROUNDING * se0] = 0
-        if scale is not None:
-            t, se = scale.apply(t), se * scale.slope(t, np.array(se0))
-        # A replicate at the edge of the scale, such as an AUC of 1, is infinitely far out.
-        pivots = np.where(np.isinf(t), t, (t - t[-1]) / se)[:-1]
-    return float(t[-1]), float(se[-1]), Distribution.of(0.0, pivots, dist.convention)
+def _with_source(rule: Rule, errors: StandardErrors, output: int, scale: Scale | None) -> Rule:
+    """Say where the standard errors came from."""
+    source = errors.sources[output]
+    detail = f"with standard errors from {source}"
+    if scale is not None:
+        detail = f"{scale.detail} {detail}"
+    notes = list(rule.notes)
+    if errors.resampled and errors.resampled[output] and rule.used:
+        notes.append(Note(f"Each replicate's standard error came from {source}."))
+    return replace(rule, notes=notes, detail=detail)
 
 
-def _limit(
-    dist: Distribution,
-    centre: float,
-    error: float,
-    pivots: Distribution,
-    scale: Scale | None,
-    p: float,
-) -> Limit:
-    pivot = pivots.limit(1 - p)
-    limit = Limit(centre - error * pivot.value, error * pivot.error, pivot.quantile)
-    if scale is None:
-        return limit
-    limit = scale.back(limit)
-    if math.isinf(pivot.value):
-        return limit._replace(note=_diagnostics.unbounded(dist), unbounded=True)
-    return limit
+def _estimates(run: Run, options: Mapping[str, Any]) -> Run:
+    """The outputs other than those that hold standard errors."""
+    given = [name for name in ("se", "var", "inner", "batches") if options.get(name) is not None]
+    if len(given) > 1:
+        raise ValueError(
+            "se=, var=, inner= and batches= each fix the standard errors. Pass one of them; got "
+            f"{'= and '.join(given)}=."
+        )
+    return without_errors(run, options.get("se" if "se" in given else "var"))
 
 
 STUDENTIZED = Method(

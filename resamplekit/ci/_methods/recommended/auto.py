@@ -4,12 +4,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-
-from resamplekit.ci._checks.hard_cases import NO_METHOD, fewest_units, hard_case
-from resamplekit.ci._distribution import Limit
+from resamplekit.ci._checks.hard_cases import about_hard_case
+from resamplekit.ci._distribution import End, Limit
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     METHODS,
@@ -20,25 +18,18 @@ from resamplekit.ci._method import (
     label_of,
     valid_methods,
 )
-from resamplekit.ci._methods.pivotal.given_errors import offers_errors
 from resamplekit.ci._methods.recommended.monotone import mapped_rules
+from resamplekit.ci._methods.recommended.picks import Pick, fallback_pick, fallbacks, first_picks
 from resamplekit.ci._recipe import Prepared, Recipe, Rule, interval_by
-from resamplekit.engine import looks_smooth
 from resamplekit.errors import Note
 from resamplekit.result import BootResult, Run
-from resamplekit.statistic import NATURAL_SCALES, Facts
 
-# Above so many units BCa covers about as well as the studentized interval, at far less cost.
-_MOST_STUDENTIZED, _MOST_PLAIN_UNITS, _MOST_BLOCKS = 1000, 100, 1000
-_BATCHES, _MOST_CELLS = 10, 200_000
 _TAIL = 0.005  # A pick must be bounded at 99%, whatever the level, so that the levels nest.
-_SCALE_OF_RANGE = {scale.default_for: name for name, scale in NATURAL_SCALES.items()}
-_EXACT = {
-    "jeffreys": "this is a statistic of cell counts",
-    "order": "this is a quantile",
-    "score": "this is an AUC",
-}
-_LAST_RESORTS = ("bca", "percentile", "basic", "normal", "bc")
+_NO_STATISTIC = Note(
+    "This result was loaded without its statistic, which most of the methods that auto picks from "
+    "need. For a better interval, use rk.load(path, statistic, data).",
+    serious=True,
+)
 
 
 def auto(
@@ -74,150 +65,120 @@ def auto(
     return interval_by(AUTO, result, level, alternative)
 
 
-class _Pick(NamedTuple):
-    method: str
-    reason: str
-    options: tuple[tuple[str, Any], ...] = ()
+class _Attempt(NamedTuple):
+    """A pick, and the rule that it gave for one output."""
 
-
-def _first_picks(run: Run) -> list[_Pick | None]:
-    valid, picks = valid_methods(run, special=True), list[_Pick | None]([None] * len(run.names))
-    for name, reason in _EXACT.items():
-        if name in valid and None in picks:
-            for j in np.flatnonzero(METHODS[name].served(run)):
-                picks[j] = picks[j] or _Pick(name, reason)
-    if None not in picks:
-        return picks
-    how = _studentizing(run) if "studentized" in valid else None
-    smooth = looks_smooth(run, cheaply=how is None or offers_errors(run))
-    outputs = zip(picks, run.outputs.facts, smooth, strict=True)
-    return [pick or _resampled(run, facts, is_smooth, how) for pick, facts, is_smooth in outputs]
-
-
-def _studentizing(run: Run) -> dict[str, Any] | None:
-    """The options that give each replicate a standard error, if that is worth its cost."""
-    if run.plan is None or run.evaluator is None:
-        return None
-    units, length = run.plan.size, run.traits.block_length
-    if offers_errors(run):
-        return {} if units <= _MOST_STUDENTIZED else None
-    if length is not None:
-        return {"batches": _BATCHES} if 2 * _BATCHES <= units <= _MOST_BLOCKS * length else None
-    most = _MOST_STUDENTIZED if run.evaluator.closed_form else _MOST_PLAIN_UNITS
-    # A small group needs it too, whatever the size of the others, unless that would take minutes.
-    quick = run.evaluator.closed_form or units <= 2 * _MOST_PLAIN_UNITS
-    small = fewest_units(run) <= most // 2 and units * run.evaluator.width <= _MOST_CELLS and quick
-    nests = run.traits.exchangeable and run.traits.fixed_size
-    return {} if nests and (units <= most or small) else None
-
-
-def _resampled(run: Run, facts: Facts, smooth: bool, how: dict[str, Any] | None) -> _Pick | None:
-    traits = run.traits
-    scale = facts.transform or _SCALE_OF_RANGE.get(facts.range)
-    on_scale = (("transform", scale),) if scale else ()
-    if traits.target == "posterior":
-        return _Pick("percentile", "the replicates are draws from a posterior")
-    if traits.resized:
-        return _Pick("basic", "the replicates come from samples of another size")
-    # Percentiles ignore the degrees of freedom, so they cover less, even for a quantile.
-    if not traits.shows_shape or traits.df < math.inf:
-        return _Pick("normal", "the design gives a variance and its degrees of freedom")
-    if not smooth:
-        return _Pick("percentile", "the statistic is not smooth")
-    if how is not None:
-        return _Pick("studentized", "the statistic is smooth", (*on_scale, *how.items()))
-    if run.jackknife is not None:
-        return _Pick("bca", "studentizing would gain little here, or cannot be done")
-    if traits.block_length is None:
-        return _Pick("bc", "these replicates have no standard errors or influence values")
-    return None
-
-
-def _attempts(
-    run: Run, picks: list[_Pick | None], rules: list[Any]
-) -> Iterator[dict[_Pick, list[int]]]:
-    """The outputs that each pick is tried on. Those still without a rule go on to the next."""
-    valid, groups = valid_methods(run, special=True), defaultdict(list)
-    for j, pick in enumerate(picks):
-        if pick is not None and pick.method in valid:
-            groups[pick].append(j)
-    yield groups
-    for name in _LAST_RESORTS:
-        groups = defaultdict(list)
-        for j, pick in enumerate(picks):
-            if rules[j] is None and name in valid and (name != "bca" or run.jackknife):
-                tried = pick is not None and pick.method in valid
-                reason = (
-                    f"{label_of(pick.method)} was undefined or unbounded" if pick and tried else ""
-                )
-                groups[_Pick(name, reason or "it is the best that the scheme allows")].append(j)
-        yield groups
-
-
-def _rules(run: Run) -> list[Rule]:
-    rules = {} if run.traits.resized else mapped_rules(run, _rules)  # A scale follows the map.
-    if rest := [j for j in range(len(run.names)) if j not in rules]:
-        rules |= zip(rest, _own_rules(run.at(rest) if rules else run), strict=True)
-    return [rules[j] for j in range(len(run.names))]
-
-
-def _own_rules(run: Run) -> list[Rule]:
-    picks, count = _first_picks(run), len(run.names)
-    rules, spares = list[Any]([None] * count), list[Any]([None] * count)
-    for groups in _attempts(run, picks, rules):
-        for pick, places in groups.items():
-            method, some = METHODS[pick.method], run if len(places) == count else run.at(places)
-            recipe = Prepared.of(method, some, **dict(pick.options)).recipe
-            for j, rule in zip(places, recipe.rules, strict=True):
-                why = Note(f"The pick is {method.naming.label}, because {pick.reason}.")
-                rule = replace(rule, notes=[why, *rule.notes, *recipe.notes], pick=pick.method)
-                rules[j] = rule if _is_bounded(rule) else None
-                spares[j] = rule if pick.method == "percentile" else spares[j] or rule
-    if None in spares:
-        METHODS["percentile"].check(run)
-    first = [pick and pick.method for pick in picks]
-    return [_finished(run, j, rules[j] or spares[j], first[j]) for j in range(count)]
-
-
-def _is_bounded(rule: Rule) -> bool:
-    # Where follow-up cannot bound a value, another method's finite limit would be no better.
-    if not rule.resampled or (rule.dist.censored and rule.pick == "percentile"):
-        return True
-    limits = [rule.limit(p) for p in (_TAIL, 1 - _TAIL)]
-    return all(math.isfinite(limit.value) and not limit.unbounded for limit in limits)
-
-
-def _finished(run: Run, output: int, rule: Rule, first: Any) -> Rule:
-    """Keep it in range, and say if it is a hard case."""
-    low, high = run.outputs.facts[output].range
-    rule = replace(rule, bounds=(low, high))
-    if not rule.resampled:
-        return rule
-    if reason := hard_case(run, output, rule.dist, fell_back=first == "studentized" != rule.pick):
-        rule = replace(rule, notes=[*rule.notes, Note(f"{NO_METHOD}: {reason}", serious=True)])
-    if rule.dist.usable and rule.dist.constant and math.isfinite(high - low):
-        detail = "widened to the statistic's range, since no resample differs"
-        return Rule(
-            rule.dist,
-            lambda p: Limit(high if p > 0.5 else low),
-            [Note(f"The interval was {detail}."), *rule.notes[1:]],
-            resampled=False,
-            detail=detail,
-            pick="percentile",
-            bounds=rule.bounds,
-        )
-
-    def at(p: float) -> Limit:
-        limit = rule.limit(p)
-        return limit._replace(value=min(max(limit.value, low), high))
-
-    return replace(rule, at=at)
+    pick: Pick
+    rule: Rule
 
 
 def _prepare(run: Run) -> Recipe:
-    unattached = run.plan is not None and run.evaluator is None and run.traits.exchangeable
-    text = "Most picks need the statistic. For a better one, use rk.load(path, statistic, data)."
-    return Recipe(run.remember("auto", lambda: _rules(run)), [Note(text, True)] * unattached)
+    rules = run.remember("auto", lambda: _rules(run))
+    if run.plan is not None and run.evaluator is None and run.traits.exchangeable:
+        return Recipe(rules, [_NO_STATISTIC])
+    return Recipe(rules)
+
+
+def _rules(run: Run) -> list[Rule]:
+    """A monotone map of one output keeps that output's pick. The rest get their own."""
+    rules: dict[int, Rule] = {}
+    if not run.traits.resized:  # Such replicates are rescaled after the map, not before it.
+        rules = mapped_rules(run, _rules)
+    outputs = range(len(run.names))
+    rest = [j for j in outputs if j not in rules]
+    if rest:
+        rules.update(zip(rest, _own_rules(_part(run, rest)), strict=True))
+    return [rules[j] for j in outputs]
+
+
+def _own_rules(run: Run) -> list[Rule]:
+    firsts = first_picks(run)
+    attempts = _settled(run, firsts)
+    if len(attempts) < len(firsts):  # No method is valid, and this raises with the reason.
+        METHODS["percentile"].check(run)
+    return [_finished(run, j, attempts[j], first) for j, first in enumerate(firsts)]
+
+
+def _settled(run: Run, firsts: list[Pick | None]) -> dict[int, _Attempt]:
+    """For each output, the first bounded attempt; failing that percentile's, or else the first."""
+    valid = valid_methods(run, special=True)
+    bounded: dict[int, _Attempt] = {}
+    unbounded: dict[int, _Attempt] = {}
+
+    def attempt(picks: dict[int, Pick]) -> None:
+        for j, tried in _attempts(run, picks):
+            if _is_bounded(tried.rule):
+                bounded[j] = tried
+            elif j not in unbounded or tried.pick.method == "percentile":
+                unbounded[j] = tried
+
+    attempt({j: pick for j, pick in enumerate(firsts) if pick and pick.method in valid})
+    for method in fallbacks(run, valid):
+        left = [j for j in range(len(firsts)) if j not in bounded]
+        attempt({j: fallback_pick(method, firsts[j], valid) for j in left})
+    return unbounded | bounded
+
+
+def _attempts(run: Run, picks: dict[int, Pick]) -> Iterator[tuple[int, _Attempt]]:
+    """Outputs with the same pick share its costly work."""
+    sharing = defaultdict(list)
+    for j, pick in picks.items():
+        sharing[pick].append(j)
+    for pick, outputs in sharing.items():
+        recipe = Prepared.of(METHODS[pick.method], _part(run, outputs), **dict(pick.options)).recipe
+        for j, rule in zip(outputs, recipe.rules, strict=True):
+            picked = replace(rule, notes=[*rule.notes, *recipe.notes], pick=pick.method)
+            yield j, _Attempt(pick, picked)
+
+
+def _part(run: Run, outputs: list[int]) -> Run:
+    """The run itself if these are all its outputs, since it remembers earlier work."""
+    return run if len(outputs) == len(run.names) else run.at(outputs)
+
+
+def _is_bounded(rule: Rule) -> bool:
+    if not rule.resampled:
+        return True
+    # Where follow-up cannot bound a value, another method's finite limit would be no better.
+    if rule.dist.censored and rule.pick == "percentile":
+        return True
+    limits = [rule.limit(_TAIL), rule.limit(1 - _TAIL)]
+    return all(math.isfinite(limit.value) and limit.end is not End.OF_SCALE for limit in limits)
+
+
+def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> Rule:
+    """Say why it was picked and if it is a hard case, and keep it in the statistic's range."""
+    pick, rule = attempt
+    low, high = run.outputs.facts[output].range
+    why = Note(f"The pick is {label_of(pick.method)}, because {pick.reason}.")
+    if not rule.resampled:
+        return replace(rule, notes=[why, *rule.notes], bounds=(low, high))
+
+    tried_studentizing = first is not None and first.method == "studentized"
+    studentizing_failed = tried_studentizing and pick.method != "studentized"
+    notes = [*rule.notes, *about_hard_case(run, output, rule.dist, studentizing_failed)]
+    if rule.dist.usable and rule.dist.constant and math.isfinite(high - low):
+        return _whole_range(rule, notes, low, high)
+
+    def clipped(p: float) -> Limit:
+        limit = rule.limit(p)
+        return limit._replace(value=min(max(limit.value, low), high))
+
+    return replace(rule, at=clipped, notes=[why, *notes], bounds=(low, high))
+
+
+def _whole_range(rule: Rule, notes: list[Note], low: float, high: float) -> Rule:
+    """Equal replicates would give an interval of no width, which is false certainty."""
+    detail = "widened to the statistic's range, since no resample differs"
+    return Rule(
+        rule.dist,
+        lambda p: Limit(high if p > 0.5 else low),
+        [Note(f"The interval was {detail}."), *notes],
+        resampled=False,
+        detail=detail,
+        pick="percentile",
+        bounds=(low, high),
+    )
 
 
 AUTO = Method(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci._checks.replicates import CANNOT_BOUND
+from resamplekit.ci._checks.limits import infinite_limit
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
@@ -23,8 +23,9 @@ from resamplekit.result import BootResult, Run
 from resamplekit.schemes import Stream, draw_gammas
 from resamplekit.statistic import Facts
 
-_PRIOR, _MOST_WITH_FULL_PRIOR = 0.5, 4
-_CELLS_AT_ONCE = 2**22
+_PRIOR = 0.5
+_MOST_WITH_FULL_PRIOR = 4  # Cells. More of them share the prior of this many.
+_ELEMENTS_AT_ONCE = 2**22
 
 
 def jeffreys(
@@ -63,8 +64,11 @@ def jeffreys(
 
 
 def _suits(run: Run) -> Array:
-    stated = np.array([f.cells or f.smooth is None for f in run.outputs.facts])
-    return stated & (stated.any() and cell_table(run) is not None)
+    """A statistic of cell counts says so. A user's function may prove to be one."""
+    candidates = np.array([facts.cells or facts.smooth is None for facts in run.outputs.facts])
+    if candidates.any() and cell_table(run) is not None:
+        return candidates
+    return np.zeros_like(candidates)
 
 
 def _prepare(run: Run) -> Recipe:
@@ -76,18 +80,17 @@ def _prepare(run: Run) -> Recipe:
 
 
 def _rule(t0: float, draws: Array, facts: Facts) -> Rule:
-    dist, detail = Distribution.of(t0, draws, "standard"), f"from {len(draws):,} posterior draws"
+    dist = Distribution.of(t0, draws, "standard")
+    detail = f"from {len(draws):,} posterior draws"
     if dist.size < 2:
         return Rule(dist, lambda p: UNDEFINED, used=0, resampled=False, detail=detail)
     # Where the range is not stated, an estimate beyond every draw must be at its end.
-    lowest, highest = (
-        t0 <= max(facts.range[0], dist.range[0]),
-        t0 >= min(facts.range[1], dist.range[1]),
-    )
+    at_bottom = t0 <= max(facts.range[0], dist.range[0])
+    at_top = t0 >= min(facts.range[1], dist.range[1])
 
     def at(p: float) -> Limit:
-        if p != 0.5 and (lowest if p < 0.5 else highest):
-            return Limit(t0, note=CANNOT_BOUND if math.isinf(t0) else None)
+        if (p < 0.5 and at_bottom) or (p > 0.5 and at_top):
+            return infinite_limit(t0) if math.isinf(t0) else Limit(t0)
         return dist.limit(p)
 
     return Rule(dist, at, resampled=False, detail=detail, bounds=facts.range)
@@ -95,21 +98,32 @@ def _rule(t0: float, draws: Array, facts: Facts) -> Rule:
 
 def _posterior(table: CellTable) -> Array:
     """Draws of each output. Those that depend on the same coarse cells share them."""
-    run, stream = table.run, table.plan.stream.child("jeffreys")
-    draws, (coarse, relevant) = np.empty(run.t.shape), _coarsest(table, stream)
-    _, first, kind = np.unique(np.vstack([coarse, relevant]), True, True, axis=1)
-    for place, j in enumerate(first):
-        shapes, cells = _shapes(table, coarse[:, j], relevant[:, j])
-        step = max(1, _CELLS_AT_ONCE // max(shapes.size, len(table.sample)))
-        for start in range(0, run.R, step):
-            span = range(start, min(start + step, run.R))
-            gammas = draw_gammas(stream, span, shapes.ravel()).reshape(len(span), *shapes.shape)
-            shares = gammas / gammas.sum(axis=2, keepdims=True)
-            counts = np.zeros((len(span), len(table.sample)))
-            counts[:, cells] = table.counts.sum(axis=1) @ shares
-            same = kind.ravel() == place
-            draws[start : span.stop, same] = table.values(counts)[:, same]
+    R = table.run.R
+    stream = table.plan.stream.child("jeffreys")
+    coarse, relevant = _coarsest(table, stream)
+    patterns = np.vstack([coarse, relevant])
+    _, firsts, pattern_of = np.unique(patterns, return_index=True, return_inverse=True, axis=1)
+    draws = np.empty(table.run.t.shape)
+    for pattern, first in enumerate(firsts):
+        outputs = pattern_of.ravel() == pattern
+        shapes, cells = _shapes(table, coarse[:, first], relevant[:, first])
+        batch = max(1, _ELEMENTS_AT_ONCE // max(shapes.size, len(table.sample)))
+        for start in range(0, R, batch):
+            span = range(start, min(start + batch, R))
+            counts = _drawn_counts(table, stream, span, shapes, cells)
+            draws[span.start : span.stop, outputs] = table.values(counts)[:, outputs]
     return draws
+
+
+def _drawn_counts(
+    table: CellTable, stream: Stream, span: range, shapes: Array, cells: Array
+) -> Array:
+    """For each draw, the cells' counts: each stratum's size, split in Dirichlet proportions."""
+    gammas = draw_gammas(stream, span, shapes.ravel()).reshape(len(span), *shapes.shape)
+    proportions = gammas / gammas.sum(axis=2, keepdims=True)
+    counts = np.zeros((len(span), len(table.sample)))
+    counts[:, cells] = table.counts.sum(axis=1) @ proportions
+    return counts
 
 
 def _coarsest(table: CellTable, stream: Stream) -> tuple[Array, Array]:
@@ -117,30 +131,39 @@ def _coarsest(table: CellTable, stream: Stream) -> tuple[Array, Array]:
 
     Two cells are interchangeable if more rows in either move the output alike, from arbitrary counts.
     """
-    size, moves = len(table.sample), 0.0
-    for weight, counts in zip(
-        (1, math.pi), 10.0 + stream.integers(range(2), 30, size), strict=True
-    ):
-        base, *others = table.values(np.vstack([counts, counts + 7 * np.eye(size)]))
-        moves = moves + weight * np.nan_to_num(np.array(others) - base)
+    moves = _moves(table, stream)
     slack = 1e-9 * np.abs(moves).max(axis=0)
-    together = table.sample[:, np.newaxis] == table.sample
-    alike = (
-        (np.abs(m[:, np.newaxis] - m) <= s) & together
-        for m, s in zip(np.transpose(moves), slack, strict=True)
-    )
-    return np.transpose([each.argmax(axis=1) for each in alike]), np.abs(moves) > slack
+    same_sample = table.sample[:, np.newaxis] == table.sample
+    firsts = []
+    for own, own_slack in zip(moves.T, slack, strict=True):
+        alike = np.abs(own[:, np.newaxis] - own) <= own_slack
+        firsts.append((alike & same_sample).argmax(axis=1))
+    return np.transpose(firsts), np.abs(moves) > slack
+
+
+def _moves(table: CellTable, stream: Stream) -> Array:
+    """How each output changes with more rows in each cell, combined over two arbitrary tables."""
+    size = len(table.sample)
+
+    def from_counts(counts: Array) -> Array:
+        values = table.values(np.vstack([counts, counts + 7 * np.eye(size)]))
+        return np.nan_to_num(values[1:] - values[0])
+
+    first, second = 10.0 + stream.integers(range(2), 30, size)
+    return from_counts(first) + math.pi * from_counts(second)  # So that they cannot cancel.
 
 
 def _shapes(table: CellTable, coarse: Array, relevant: Array) -> tuple[Array, Array]:
     """Each stratum's Dirichlet parameters, and a cell to stand for each of their columns."""
     cells, codes = np.unique(coarse, return_inverse=True)
     members = codes[:, np.newaxis] == np.arange(len(cells))
-    possible, sample = table.possible @ members, table.sample[cells]
-    count = np.bincount(sample, relevant[cells] & possible.any(axis=0))[sample]
-    prior = _PRIOR * _MOST_WITH_FULL_PRIOR / np.maximum(count, _MOST_WITH_FULL_PRIOR)
+    possible = table.possible @ members  # Strata × coarse cells.
+    sample = table.sample[cells]
+    cells_in_sample = np.bincount(sample, relevant[cells] & possible.any(axis=0))[sample]
+    prior = _PRIOR * _MOST_WITH_FULL_PRIOR / np.maximum(cells_in_sample, _MOST_WITH_FULL_PRIOR)
     # Strata share a cell's prior: with ½ in each, an accuracy of 0.99 would be covered 82% of the time.
-    return table.counts @ members + possible * prior / np.maximum(possible.sum(axis=0), 1), cells
+    shared_prior = possible * prior / np.maximum(possible.sum(axis=0), 1)
+    return table.counts @ members + shared_prior, cells
 
 
 JEFFREYS = Method(

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from functools import partial
 
-from resamplekit.ci._checks.replicates import CANNOT_BOUND
+from resamplekit.ci._checks.limits import infinite_limit
 from resamplekit.ci._distribution import Limit, distributions_of
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
@@ -56,21 +56,28 @@ def order(
 
 
 def _limit(sample: OrderStatistics, p: float) -> Limit:
+    n = len(sample.values)
+    if p > 0.5:
+        k = _rank(n, 1 - sample.q, 1 - p)
+        return Limit(float(sample.values[n - k])) if k > 0 else infinite_limit(math.inf)
+    k = _rank(n, sample.q, p)
+    return Limit(float(sample.values[k - 1])) if k > 0 else infinite_limit(-math.inf)
+
+
+def _rank(n: int, q: float, tail: float) -> int:
+    """The largest k with P(Binomial(n, q) < k) ≤ tail."""
     from scipy.special import bdtr
 
-    n, upper = len(sample.values), p > 0.5
-    tail, q = (1 - p, 1 - sample.q) if upper else (p, sample.q)
-    k = bisect_right(range(n), tail * (1 + 1e-12), key=lambda below: bdtr(below, n, q))
-    if k == 0:
-        return Limit(math.inf if upper else -math.inf, note=CANNOT_BOUND)
-    return Limit(float(sample.values[n - k if upper else k - 1]))
+    return bisect_right(range(n), tail * (1 + 1e-12), key=lambda below: bdtr(below, n, q))
 
 
 def _prepare(run: Run) -> Recipe:
-    pairs = zip(distributions_of(run), data_summaries(run, OrderStatistics), strict=True)
-    return Recipe(
-        [Rule(dist, partial(_limit, each), used=0, resampled=False) for dist, each in pairs]
-    )
+    samples = data_summaries(run, OrderStatistics)
+    rules = [
+        Rule(dist, partial(_limit, sample), used=0, resampled=False)
+        for dist, sample in zip(distributions_of(run), samples, strict=True)
+    ]
+    return Recipe(rules)
 
 
 ORDER = Method(

@@ -59,31 +59,47 @@ def score(
 
 
 def _variance(rare: int, common: int, auc: float) -> float:
+    """V, for classes of these sizes."""
     tight, wide = sorted(((1 - auc) / (2 - auc), auc / (1 + auc)))
     return auc * (1 - auc) * (1 + (rare - 1) * tight + (common - 1) * wide) / (rare * common)
 
 
-def _limit(t0: float, sizes: list[int], factor: float, low: float, p: float) -> Limit:
-    z, inside, outside = ppf(p), t0, float(p > 0.5)
+def _auc_limit(auc: float, rare: int, common: int, factor: float, p: float) -> float:
+    """The farthest θ on one side that the score test accepts, found by bisection."""
+    z = ppf(p)
+    accepted = auc
+    rejected = 1.0 if p > 0.5 else 0.0
     for _ in range(_HALVINGS):
-        auc = (inside + outside) / 2
-        held = (auc - t0) ** 2 <= z * z * factor * _variance(*sizes, auc)  # type: ignore[call-arg]
-        inside, outside = (auc, outside) if held else (inside, auc)
-    return Limit(low + (1 - low) * inside)
+        theta = (accepted + rejected) / 2
+        if (theta - auc) ** 2 <= z * z * factor * _variance(rare, common, theta):
+            accepted = theta
+        else:
+            rejected = theta
+    return accepted
 
 
-def _rule(dist: Distribution, placed: Placements) -> Rule:
-    classes, low = (placed.positives, placed.negatives), placed.low
-    t0 = (dist.t0 - low) / (1 - low)
-    if (sizes := sorted(map(len, classes)))[0] == 0:
+def _variance_factor(auc: float, rare: int, common: int, placements: Placements) -> float:
+    """c: near a perfect AUC the data show little variance, so it stays near 1 there."""
+    classes = (placements.positives, placements.negatives)
+    delong = sum(float(own.var(ddof=1)) / len(own) for own in classes if len(own) > 1)
+    modelled = _variance(rare, common, auc)
+    ratio = delong / modelled if modelled else 1.0
+    errors = rare * min(auc, 1 - auc)
+    return max(ratio, (1 + errors * ratio) / (1 + errors))
+
+
+def _rule(dist: Distribution, placements: Placements) -> Rule:
+    rare, common = sorted((len(placements.positives), len(placements.negatives)))
+    if rare == 0:
         return Rule(dist, lambda p: UNDEFINED, used=0, resampled=False)
-    modelled = _variance(sizes[0], sizes[1], t0)
-    own = sum(float(each.var(ddof=1)) / len(each) for each in classes if len(each) > 1)
-    ratio, errors = own / modelled if modelled else 1.0, sizes[0] * min(t0, 1 - t0)
-    factor = max(ratio, (1 + errors * ratio) / (1 + errors))
-    return Rule(
-        dist, partial(_limit, t0, sizes, factor, low), used=0, resampled=False, bounds=(low, 1.0)
-    )
+    low = placements.low  # The statistic at an AUC of 0, which for Cliff's delta is -1.
+    auc = (dist.t0 - low) / (1 - low)
+    factor = _variance_factor(auc, rare, common, placements)
+
+    def at(p: float) -> Limit:
+        return Limit(low + (1 - low) * _auc_limit(auc, rare, common, factor, p))
+
+    return Rule(dist, at, used=0, resampled=False, bounds=(low, 1.0))
 
 
 def _prepare(run: Run) -> Recipe:

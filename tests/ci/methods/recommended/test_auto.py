@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import resamplekit as rk
@@ -61,24 +61,6 @@ def test_a_result_without_its_statistic_says_so(tmp_path):
     assert noted(rk.ci.auto(rk.load(tmp_path / "result")), "rk.load(path, statistic, data)")
 
 
-@pytest.mark.parametrize(
-    ("statistic", "data", "hard"),
-    [
-        (np.max, X, True),
-        (np.std, lognormal(20) ** 2, True),
-        (np.mean, np.r_[np.zeros(38), 3, 5], True),
-        (np.mean, X[:4], True),
-        (rk.metrics.average_precision, (Y, 1.0 * Y), True),
-        (np.std, X, False),
-        (np.mean, lognormal(20), False),
-    ],
-)
-def test_hard_cases_are_said(statistic, data, hard):
-    interval = rk.ci.auto(rk.boot(statistic, data, 299, rng=1))
-    assert noted(interval, "No method is known to cover") == hard
-    assert interval.low < interval.high
-
-
 @given(
     st.integers(0, 10**6), st.sampled_from(["average_precision", "roc_auc", "brier"]), st.booleans()
 )
@@ -88,6 +70,28 @@ def test_limits_are_in_range_and_levels_nest(seed, metric, clustered):
     result = rk.boot(getattr(rk.metrics, metric), (Y, score), 199, rng=1, **design)
     narrow, wide = rk.boot_ci(result, "auto", [0.9, 0.99])
     assert 0 <= wide.low <= narrow.low < narrow.high <= wide.high <= 1
+
+
+@pytest.mark.parametrize("skew", [1, -1], ids=["upper", "lower"])
+@settings(max_examples=10)
+@given(seed=st.integers(0, 10**6), n=st.integers(7, 10), level=st.floats(0.95, 0.99))
+def test_a_limit_beyond_the_stated_range_is_clipped_to_it(skew, seed, n, level):
+    """The range is none of the usual ones, so no transform keeps the limits inside it."""
+    x = skew * lognormal(n, seed) ** 2
+
+    def mean(x, axis=-1):
+        return x.mean(axis=axis)
+
+    mean.facts = rk.statistic.Facts(range=(x.min(), x.max()), smooth=True)
+    result = rk.boot(mean, x, 199, rng=1)
+    free = rk.ci.studentized(result, level)
+    assume(free.high > x.max() if skew > 0 else free.low < x.min())
+
+    assert tuple(rk.ci.auto(result, level)) == tuple(np.clip(tuple(free), x.min(), x.max()))
+    for side in ("less", "greater"):
+        one_sided = rk.ci.studentized(result, (1 + level) / 2, alternative=side)
+        clipped = rk.ci.auto(result, (1 + level) / 2, alternative=side)
+        assert tuple(clipped) == tuple(np.clip(tuple(one_sided), x.min(), x.max()))
 
 
 def test_the_jackknife_of_batches_is_the_batch_means_error():

@@ -1,0 +1,1 @@
+"""Intervals laid out as sentences and tables."""

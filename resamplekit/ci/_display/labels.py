@@ -1,0 +1,50 @@
+"""What intervals are called in headings, sentences and titles."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from resamplekit.text import percent
+
+Interval = Any  # The class itself imports this folder.
+
+
+def label(interval: Interval) -> str:
+    """Such as "BCa"."""
+    return interval._context.naming.label
+
+
+def heading(interval: Interval) -> str:
+    """Such as "95% BCa"."""
+    return f"{percent(interval.level)} {label(interval)}"
+
+
+def abbreviation(interval: Interval) -> str:
+    """Such as "CI". Intervals from posterior draws are credible intervals."""
+    naming = interval._context.naming
+    if naming.kind:
+        return naming.kind
+    word = "CrI" if interval._context.posterior else "CI"
+    return f"simultaneous {word}" if naming.simultaneous else word
+
+
+def title(intervals: Sequence[Interval]) -> str:
+    """Such as "Confidence intervals, ordinary bootstrap of 40 rows; R = 999; seed 1"."""
+    context = intervals[0]._context
+    plan = context.plan
+    subject = "credible interval" if context.posterior else "confidence interval"
+    if context.alternative != "two-sided":
+        subject = f"one-sided {subject}"
+    if len(intervals) > 1 or len(intervals[0].names) > 1:
+        subject += "s"
+    subject = subject.capitalize()
+    if plan is not None:
+        subject += f", {plan.describe()}"
+
+    parts = [subject]
+    if context.R:
+        parts.append(f"R = {context.R:,}")
+    if plan is not None and not plan.traits.R:
+        parts.append(f"seed {plan.seed}")
+    conventions = {interval._context.convention for interval in intervals} - {"standard"}
+    parts += [f'convention "{convention}"' for convention in sorted(conventions)]
+    return "; ".join(parts)

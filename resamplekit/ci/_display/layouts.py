@@ -1,0 +1,83 @@
+"""Intervals as a sentence, a wide table or a long table."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from resamplekit.ci._display.digits import figures, numbers
+from resamplekit.ci._display.footnotes import Entry, collect_notes
+from resamplekit.ci._display.labels import Interval, abbreviation, heading, label, title
+from resamplekit.errors import check_count
+from resamplekit.text import Table, percent, with_spec
+
+# Where the wide table's limits start: after its header, and after the names and estimates.
+_FIRST_ROW = 1
+_FIRST_COLUMN = 2
+
+
+def sentence(interval: Interval, spec: str) -> str:
+    """Such as "0.73 (95% CI 0.60 to 0.82)", on a line per output."""
+    if spec:
+        rows = [
+            [with_spec(t0, spec, False), with_spec(low, spec, True), with_spec(high, spec, True)]
+            for t0, low, high in numbers([interval])
+        ]
+    else:
+        rows = figures([interval])
+    kind = f"{percent(interval.level)} {abbreviation(interval)}"
+    lines = []
+    for name, (estimate, low, high) in zip(interval.names, rows, strict=True):
+        line = f"{estimate} ({kind} {low} to {high})"
+        lines.append(f"{name}: {line}" if np.ndim(interval.estimate) else line)
+    return "\n".join(lines)
+
+
+def wide_table(intervals: Sequence[Interval], digits: int | None = None) -> Table:
+    """A row per output, and a column per method and level."""
+    header = ["", "estimate", *map(heading, intervals)]
+    rows = []
+    texts = figures(intervals, digits)
+    for name, (estimate, *limits) in zip(intervals[0].names, texts, strict=True):
+        spans = [f"{low} to {high}" for low, high in zip(limits[::2], limits[1::2], strict=True)]
+        rows.append([name, estimate, *spans])
+    marks = {
+        note.text: _marks(entries, len(intervals), len(rows))
+        for note, entries in collect_notes(intervals, digits)
+    }
+    return Table(title(intervals), header, rows, list(marks), marks=marks)
+
+
+def paper_table(intervals: Sequence[Interval], digits: int | None, caption: str | None) -> Table:
+    """The wide table, with a user's options."""
+    if digits is not None:
+        digits = check_count(digits, "digits", 0)
+    table = wide_table(intervals, digits)
+    return table if caption is None else replace(table, title=caption)
+
+
+def _marks(entries: list[Entry], columns: int, rows: int) -> list[tuple[int, int]]:
+    """The rows and columns that get a footnote's letter."""
+    intervals = {entry.interval for entry in entries}
+    outputs = {entry.output for entry in entries}
+    if len(entries) == columns * rows:  # It is on everything.
+        return []
+    if len(entries) == len(intervals) * rows and rows > 1:  # On whole columns.
+        return [(0, _FIRST_COLUMN + i) for i in intervals]
+    if len(entries) == columns * len(outputs):  # On whole rows.
+        return [(_FIRST_ROW + j, 0) for j in outputs]
+    return [(_FIRST_ROW + j, _FIRST_COLUMN + i) for i, j in entries]
+
+
+def long_table(intervals: Sequence[Interval], digits: int | None = None) -> Table:
+    """A row per output, method and level, which fits a narrow screen."""
+    header = ["", "estimate", "method", "level", "low", "high"]
+    rows = []
+    texts = figures(intervals, digits)
+    for name, (estimate, *limits) in zip(intervals[0].names, texts, strict=True):
+        for i, interval in enumerate(intervals):
+            lead = [name, estimate] if i == 0 else ["", ""]
+            low, high = limits[2 * i : 2 * i + 2]
+            rows.append([*lead, label(interval), percent(interval.level), low, high])
+    notes = [note.text for note, _ in collect_notes(intervals, digits)]
+    return Table(title(intervals), header, rows, notes, 3)
