@@ -1,5 +1,6 @@
 """Tests from a bootstrap result."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
@@ -18,9 +19,6 @@ from resamplekit.statistic import read_values
 _SIDES = {"two-sided": "two-sided", "less": "lower-tailed", "greater": "upper-tailed"}
 _POSTERIOR = Note(
     "The replicates are draws from a posterior, so p is a posterior tail probability."
-)
-_LEAST = Note(
-    "No replicate was as extreme, so p is the least that R allows. Raise R to resolve it."
 )
 _UNDEFINED = Note("There is no p-value: the estimate, or every replicate, is NaN.", serious=True)
 _MOST_DROPPED = 0.01
@@ -88,7 +86,7 @@ def boot_test(
         )
     if alternative is None:
         raise ValueError(
-            'Say which values speak against the null: alternative="greater", as for a likelihood '
+            'Say which values are evidence against the null: alternative="greater", as for a likelihood '
             'ratio or a distance, "less" or "two-sided".'
         )
     return _by_counting(run, alternative, adjust)
@@ -98,50 +96,79 @@ def _by_inverting(
     run: Run, null: Any, method: str, alternative: str, adjust: str | None, options: dict[str, Any]
 ) -> HypothesisTest:
     run, prepare = invertible(run, method, alternative, **options)
-    nulls, prepared = _nulls(run, null), prepare()
+    nulls = _nulls(run, null)
+    outputs = list(nulls)
+    names = [run.names[j] for j in outputs]
+    prepared = prepare()
     found = [inverted(prepared, j, value, alternative) for j, value in nulls.items()]
-    pvalues, errors, bounds, notes = zip(*found, strict=True)
-    places, p, label = list(nulls), np.array(pvalues), label_of(method)
-    names, whole = [run.names[j] for j in places], len(places) == len(run.names)
+    p = np.array([own.pvalue for own in found])
+
     interval = prepared.interval(Request(0.95, alternative))
+    shape = run.outputs.shape
+    if len(outputs) < len(run.names):
+        interval = interval[names]
+        shape = (len(outputs),)
+    general = prepared.notes
+    if run.traits.target == "posterior":
+        general += (_POSTERIOR,)
     against = _against(list(nulls.values()))
     account = Account(
-        f"Bootstrap test of {against}, {_SIDES[alternative]}, inverting the {label} interval",
-        (_inversion(run, len(p), against, alternative), *_adjustment(p, adjust)),
-        (*prepared.notes, *[_POSTERIOR] * (run.traits.target == "posterior")),
-        notes,
-        bounds,
+        title=(
+            f"Bootstrap test of {against}, {_SIDES[alternative]}, inverting the "
+            f"{label_of(method)} interval"
+        ),
+        sentences=(_inversion(run, len(p), against, alternative), *_adjustment(p, adjust)),
+        general=general,
+        by_output=tuple(own.notes for own in found),
+        bounds=tuple(own.is_bound for own in found),
         version=run.saved.version,
         adjustment=adjustment_text(p, adjust),
-        inverted=interval if whole else interval[names],
+        inverted=interval,
     )
-    joint = _joint.around_estimate(p, run.t[:, places], alternative) if adjust == "max-t" else None
     return make_test(
         method,
         alternative,
         names,
-        run.outputs.shape if whole else (len(p),),
+        shape,
         account,
-        statistic=run.t0[places],
+        statistic=run.t0[outputs],
         pvalue=p,
-        mc_error=np.array(errors),
-        adjusted=by_rank(p, adjust) if adjust and joint is None else joint,
+        mc_error=np.array([own.mc_error for own in found]),
+        adjusted=_adjusted(
+            p, adjust, lambda: _joint.around_estimate(p, run.t[:, outputs], alternative)
+        ),
     )
 
 
+def _adjusted(pvalues: Array, adjust: str | None, max_t: Callable[[], Array]) -> Array | None:
+    if adjust is None:
+        return None
+    if adjust == "max-t":
+        return max_t()
+    return by_rank(pvalues, adjust)
+
+
 def _nulls(run: Run, null: Any) -> dict[int, float]:
-    """By the places of the outputs to test."""
+    """By the places of the outputs to test: the contrasts, if there are any and no null is given."""
     if null is not None:
         return dict(enumerate(read_values(null, run.names, "null").tolist()))
-    stated = [facts.null for facts in run.outputs.facts]
-    contrasts = [j for j, name in enumerate(run.names) if name in run.parents]
-    places = contrasts or range(len(stated))
-    if unknown := [run.names[j] for j in places if stated[j] is None]:
+    outputs = [j for j, name in enumerate(run.names) if name in run.parents]
+    if not outputs:
+        outputs = list(range(len(run.names)))
+    nulls = {}
+    unknown = []
+    for j in outputs:
+        stated = run.outputs.facts[j].null
+        if stated is None:
+            unknown.append(run.names[j])
+        else:
+            nulls[j] = float(stated)
+    if unknown:
         raise ValueError(
             f"The value that means no effect is not known for {list_labels(unknown)}. Pass null=, "
             "or to compare groups, test result.contrasts()."
         )
-    return {j: float(stated[j] or 0) for j in places}
+    return nulls
 
 
 def _against(nulls: list[float]) -> str:
@@ -164,33 +191,40 @@ def _inversion(run: Run, count: int, against: str, alternative: str) -> str:
 
 
 def _adjustment(pvalues: Array, adjust: str | None) -> list[str]:
-    if not (text := adjustment_text(pvalues, adjust)):
+    """Its sentences for the methods text."""
+    text = adjustment_text(pvalues, adjust)
+    if not text:
         return []
-    ranks = "The outputs were put on a common scale by the ranks of their replicates."
-    return [text, *[ranks] * (adjust == "max-t")]
+    if adjust == "max-t":
+        return [text, "The outputs were put on a common scale by the ranks of their replicates."]
+    return [text]
 
 
 def _by_counting(run: Run, alternative: str, adjust: str | None) -> HypothesisTest:
-    counted, dropped = count_tails(run.t0, run.t, alternative, False), np.isnan(run.t).sum(axis=0)
-    p, plan = np.where(dropped < run.R, counted.pvalue, np.nan), run.need_plan("A test")
-    doubled = ", in the smaller tail, doubled" * (alternative == "two-sided")
+    plan = run.need_plan("A test")
+    counted = count_tails(run.t0, run.t, alternative, exact=False)
+    dropped = np.isnan(run.t).sum(axis=0)
+    p = np.where(dropped < run.R, counted.pvalue, np.nan)
+
+    doubled = ", in the smaller tail, doubled" if alternative == "two-sided" else ""
     sentences = [
         f"{_subject(len(p), alternative)} came from R = {run.R:,} replicates of the {plan.describe()}, "
         f"as (b + 1) / (R + 1) for the b that were at least as extreme as the estimate{doubled}.",
         *dict.fromkeys(run.remarks),
-        *[f"Undefined replicates, at most {dropped.max():,}, were dropped."] * bool(dropped.any()),
-        *_adjustment(p, adjust),
     ]
+    if dropped.any():
+        sentences.append(f"Undefined replicates, at most {dropped.max():,}, were dropped.")
+    sentences += _adjustment(p, adjust)
+    by_output = [_about_count(p[j], counted.least[j], dropped[j], run.R) for j in range(len(p))]
     account = Account(
-        f"Bootstrap test, {_SIDES[alternative]}: {run.describe()}",
-        tuple(sentences),
-        run.notes,
-        tuple(_of_count(*own, run.R) for own in zip(p, counted.least, dropped, strict=True)),
+        title=f"Bootstrap test, {_SIDES[alternative]}: {run.describe()}",
+        sentences=tuple(sentences),
+        general=run.notes,
+        by_output=tuple(by_output),
         settings=f"seed {plan.seed}",
         version=run.saved.version,
         adjustment=adjustment_text(p, adjust),
     )
-    joint = _joint.under_null(p, run.t0, run.t, alternative) if adjust == "max-t" else None
     return make_test(
         "simulation",
         alternative,
@@ -200,16 +234,22 @@ def _by_counting(run: Run, alternative: str, adjust: str | None) -> HypothesisTe
         statistic=run.t0,
         pvalue=p,
         mc_error=np.where(np.isnan(p), np.nan, counted.mc_error),
-        adjusted=by_rank(p, adjust) if adjust and joint is None else joint,
+        adjusted=_adjusted(p, adjust, lambda: _joint.under_null(p, run.t0, run.t, alternative)),
         null_distribution=run.t,
     )
 
 
-def _of_count(p: float, least: bool, dropped: int, R: int) -> tuple[Note, ...]:
+def _about_count(p: float, least: bool, dropped: int, R: int) -> tuple[Note, ...]:
     if np.isnan(p):
         return (_UNDEFINED,)
-    text = f"{dropped:,} of {R:,} replicates were NaN, and were dropped."
-    return (
-        *[_LEAST] * bool(least),
-        *[Note(text, bool(dropped > _MOST_DROPPED * R))] * bool(dropped),
-    )
+    notes = []
+    if least:
+        text = (
+            f"None of the {R:,} replicates was as extreme as the estimate, so p is the least that R "
+            "allows. Raise R to resolve it."
+        )
+        notes.append(Note(text))
+    if dropped:
+        text = f"{dropped:,} of {R:,} replicates were NaN, and were dropped."
+        notes.append(Note(text, serious=bool(dropped > _MOST_DROPPED * R)))
+    return tuple(notes)

@@ -17,6 +17,9 @@ from resamplekit.text import Printable, Table, last_place, to_latex, to_markdown
 if TYPE_CHECKING:
     import pandas as pd
 
+_USUAL_LEVELS = (0.01, 0.05, 0.1)
+_MOST_NAMED = 6
+
 
 @dataclass(frozen=True)
 class Account:
@@ -24,8 +27,8 @@ class Account:
 
     title: str
     sentences: tuple[str, ...]  # For the methods text, with their citations.
-    general: tuple[Note, ...] = ()
-    by_output: tuple[tuple[Note, ...], ...] = ()
+    general: tuple[Note, ...] = ()  # The notes on all outputs.
+    by_output: tuple[tuple[Note, ...], ...] = ()  # The notes on each.
     bounds: tuple[bool, ...] = ()  # For each output, whether its p-value is only an upper bound.
     settings: str = ""  # Such as "seed 1".
     version: str = __version__
@@ -83,24 +86,33 @@ class HypothesisTest(Printable):
         return tuple(note.text for note in notes_of_test(self))
 
     def __getitem__(self, key: Any) -> "HypothesisTest":
-        where, account, null = find(self.names, key), self._account, self.null_distribution
-        places, shape = np.atleast_1d(where), np.shape(where)
-        values = {
-            name: vars(self)[name] for name in ("statistic", "pvalue", "adjusted", "mc_error")
-        }
-        kept = {
-            name: tuple(vars(account)[name][j] for j in places) for name in ("by_output", "bounds")
-        }
-        picked: Any = {
-            k: None if v is None else frozen(np.ravel(v)[where], shape) for k, v in values.items()
-        }
+        where = find(self.names, key)
+        outputs = np.atleast_1d(where)
+
+        def pick(values: Any) -> Any:
+            return None if values is None else frozen(np.ravel(values)[where], np.shape(where))
+
+        null = self.null_distribution
+        if null is not None:
+            null = null.reshape(len(null), -1)[:, where]
+        interval = self.interval
+        if interval is not None:
+            interval = interval[np.array(self.names)[where].tolist()]
+        account = replace(
+            self._account,
+            by_output=tuple(self._account.by_output[j] for j in outputs),
+            bounds=tuple(self._account.bounds[j] for j in outputs),
+        )
         return replace(
             self,
-            **picked,
+            statistic=pick(self.statistic),
+            pvalue=pick(self.pvalue),
+            adjusted=pick(self.adjusted),
             names=names_at(self.names, where),
-            interval=self.interval and self.interval[np.array(self.names)[where].tolist()],
-            null_distribution=None if null is None else null.reshape(len(null), -1)[:, where],
-            _account=replace(account, **kept),  # type: ignore[arg-type]
+            null_distribution=null,
+            mc_error=pick(self.mc_error),
+            interval=interval,
+            _account=account,
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -114,10 +126,15 @@ class HypothesisTest(Printable):
         """
         import pandas as pd
 
-        keys = [
-            k for k in ("statistic", "pvalue", "adjusted", "mc_error") if vars(self)[k] is not None
-        ]
-        return pd.DataFrame({"name": self.names} | {key: np.ravel(vars(self)[key]) for key in keys})
+        columns = {
+            "name": self.names,
+            "statistic": np.ravel(self.statistic),
+            "pvalue": np.ravel(self.pvalue),
+        }
+        if self.adjusted is not None:
+            columns["adjusted"] = np.ravel(self.adjusted)
+        columns["mc_error"] = np.ravel(self.mc_error)
+        return pd.DataFrame(columns)
 
     def to_latex(
         self, digits: int | None = None, *, caption: str | None = None, label: str | None = None
@@ -144,60 +161,71 @@ class HypothesisTest(Printable):
         return to_markdown(self._table(digits, caption))
 
     def _table(self, digits: int | None = None, caption: str | None = None) -> Table:
-        place = None if digits is None else -check_count(digits, "digits", 0)
-        values = np.ravel(self.statistic).tolist()
-        columns = {
-            "t" if self._account.studentized else "statistic": [
-                to_place(v, last_place(0, v) + 1 if place is None else place) for v in values
-            ]
-        }
+        columns = {}
+        if self.interval is not None:
+            own = self.interval._table()
+            columns["estimate"] = [row[1] for row in own.rows]
+            columns[own.header[2]] = [row[2] for row in own.rows]
+        heading = "t" if self._account.studentized else "statistic"
+        columns[heading] = _statistic_texts(np.ravel(self.statistic).tolist(), digits)
         columns["p"] = p_texts(self, self.pvalue)
         if self.adjusted is not None:
             columns["adjusted p"] = p_texts(self, self.adjusted)
-        if self.interval is not None:
-            own = self.interval._table()
-            columns = {
-                "estimate": [row[1] for row in own.rows],
-                own.header[2]: [row[2] for row in own.rows],
-            } | columns
         rows = list(zip(self.names, *columns.values(), strict=True))
         return Table(caption or self._account.title, ["", *columns], rows, self.notes)
 
 
+def _statistic_texts(values: list[float], digits: int | None) -> list[str]:
+    if digits is None:
+        return [to_place(value, last_place(0, value) + 1) for value in values]
+    place = -check_count(digits, "digits", 0)
+    return [to_place(value, place) for value in values]
+
+
 def p_texts(test: HypothesisTest, values: Any) -> list[str]:
-    """Two significant digits, or as many as keep a p-value off a usual level; '<' before a bound."""
+    """The test's p-values, raw or adjusted, as text."""
     pairs = zip(np.ravel(values).tolist(), test._account.bounds, strict=True)
     return [p_text(p, is_bound and p < 1) for p, is_bound in pairs]
 
 
 def p_text(p: float, is_bound: bool) -> str:
+    """Two significant digits, or as many as keep a p-value off a usual level; '<' before a bound."""
     if not p > 0:
         return to_place(p, 0)
     place = min(last_place(p), -2)
     if is_bound:
-        return "< " + to_place(math.ceil(p / 10.0**place - 1e-6) * 10.0**place, place)
-    while (shown := round(p, -place)) in (0.01, 0.05, 0.1) and abs(shown - p) > 1e-9:
+        rounded_up = math.ceil(p / 10.0**place - 1e-6) * 10.0**place
+        return f"< {to_place(rounded_up, place)}"
+    while _rounds_to_a_usual_level(p, place):
         place -= 1
     return to_place(p, place)
+
+
+def _rounds_to_a_usual_level(p: float, place: int) -> bool:
+    shown = round(p, -place)
+    return shown in _USUAL_LEVELS and abs(shown - p) > 1e-9
 
 
 def notes_of_test(test: HypothesisTest) -> list[Note]:
     """Each note once, headed by the outputs that it concerns unless those are all."""
     concerned: dict[Note, list[str]] = {}
-    for name, notes in zip(test.names, test._account.by_output, strict=True):
-        for note in notes:
+    for name, own in zip(test.names, test._account.by_output, strict=True):
+        for note in own:
             concerned.setdefault(note, []).append(name)
-    headed = (
-        note
-        if len(names) == len(test.names)
-        else replace(note, text=f"{_some(names)}: {note.text}")
-        for note, names in concerned.items()
-    )
-    return list(dict.fromkeys((*test._account.general, *headed)))
+    notes = list(test._account.general)
+    for note, names in concerned.items():
+        if len(names) == len(test.names):
+            notes.append(note)
+        else:
+            notes.append(replace(note, text=f"{_listed(names)}: {note.text}"))
+    return list(dict.fromkeys(notes))
 
 
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:6]) + f" and {len(names) - 6:,} more" * (len(names) > 6)
+def _listed(names: Sequence[str]) -> str:
+    text = ", ".join(names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        text += f" and {len(names) - _MOST_NAMED:,} more"
+    return text
 
 
 def make_test(
@@ -216,23 +244,25 @@ def make_test(
     interval: Interval | None = None,
 ) -> HypothesisTest:
     """From flat arrays, after one warning of whatever threatens it."""
-    names, null = tuple(names), null_distribution
-    by_output, bounds = (
-        account.by_output or ((),) * len(names),
-        account.bounds or (False,) * len(names),
-    )
+    names = tuple(names)
+    if not account.by_output:
+        account = replace(account, by_output=((),) * len(names))
+    if not account.bounds:
+        account = replace(account, bounds=(False,) * len(names))
+    if null_distribution is not None:
+        null_distribution = frozen(null_distribution, (len(null_distribution), *shape))
     test = HypothesisTest(
         statistic=frozen(statistic, shape),
         pvalue=frozen(pvalue, shape),
         adjusted=None if adjusted is None else frozen(adjusted, shape),
         names=names,
-        null_distribution=None if null is None else frozen(null, (len(null), *shape)),
+        null_distribution=null_distribution,
         exact=exact,
         mc_error=frozen(mc_error, shape),
         method=method,
         alternative=alternative,
         interval=interval,
-        _account=replace(account, by_output=by_output, bounds=bounds),
+        _account=account,
     )
     warn(notes_of_test(test))
     return test
