@@ -1,7 +1,7 @@
 """The result of a hypothesis test."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +12,20 @@ from resamplekit._version import __version__
 from resamplekit.ci import Interval
 from resamplekit.errors import Note, check_count, warn
 from resamplekit.result import find, frozen, names_at
-from resamplekit.text import Printable, Table, last_place, to_latex, to_markdown, to_place
+from resamplekit.text import (
+    Printable,
+    Table,
+    last_place,
+    list_names,
+    to_latex,
+    to_markdown,
+    to_place,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _USUAL_LEVELS = (0.01, 0.05, 0.1)
-_MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
@@ -217,15 +224,8 @@ def notes_of_test(test: HypothesisTest) -> list[Note]:
         if len(names) == len(test.names):
             notes.append(note)
         else:
-            notes.append(replace(note, text=f"{_listed(names)}: {note.text}"))
+            notes.append(replace(note, text=f"{list_names(names)}: {note.text}"))
     return list(dict.fromkeys(notes))
-
-
-def _listed(names: Sequence[str]) -> str:
-    text = ", ".join(names[:_MOST_NAMED])
-    if len(names) > _MOST_NAMED:
-        text += f" and {len(names) - _MOST_NAMED:,} more"
-    return text
 
 
 def make_test(

@@ -11,9 +11,7 @@ from resamplekit.ci._display.digits import places
 from resamplekit.ci._display.labels import Interval, label
 from resamplekit.errors import Note
 from resamplekit.schemes import Plan, RSeed
-from resamplekit.text import percent
-
-_MOST_NAMED = 6
+from resamplekit.text import list_names, percent
 
 
 class Entry(NamedTuple):
@@ -58,7 +56,7 @@ def _headed(note: Note, entries: list[Entry], intervals: Sequence[Interval]) -> 
     parts = []
     outputs = sorted({entry.output for entry in entries})
     if len(outputs) < len(names):
-        parts.append(_listed([names[j] for j in outputs]))
+        parts.append(list_names([names[j] for j in outputs]))
     concerned = [intervals[i] for i in sorted({entry.interval for entry in entries})]
     for describe in (label, _level):
         some = dict.fromkeys(map(describe, concerned))
@@ -71,12 +69,3 @@ def _headed(note: Note, entries: list[Entry], intervals: Sequence[Interval]) -> 
 
 def _level(interval: Interval) -> str:
     return percent(interval.level)
-
-
-def _listed(names: list[str]) -> str:
-    shown = names[:_MOST_NAMED]
-    separator = " | " if any(", " in name for name in shown) else ", "
-    text = separator.join(shown)
-    if len(names) > len(shown):
-        text += f" and {len(names) - len(shown)} more"
-    return text

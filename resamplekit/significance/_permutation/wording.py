@@ -3,8 +3,8 @@
 import numpy as np
 
 from resamplekit.significance._permutation.values import Permuted
+from resamplekit.text import list_names
 
-_MOST_NAMED = 4
 _TAILS = {
     "greater": "The p-value is that of the upper tail.",
     "less": "The p-value is that of the lower tail.",
@@ -42,10 +42,8 @@ def sentences(permuted: Permuted, tail: str, adjustment: str) -> tuple[str, ...]
 def _opening(permuted: Permuted) -> str:
     names = permuted.evaluator.outputs.names
     text = "A permutation test"
-    if len(names) > _MOST_NAMED:
-        text += f" of {len(names):,} outputs"
-    elif names != ("statistic",):
-        text += f" of {', '.join(names)}"
+    if names != ("statistic",):
+        text += f" of {list_names(names, in_sentence=True)}"
     text += f" {permuted.kind.action}"
     strata = len(np.unique(permuted.kind.strata))
     if strata > 1:
