@@ -1,7 +1,7 @@
 """Several models scored on the same resamples."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,33 +11,36 @@ from resamplekit.data import list_labels
 from resamplekit.engine import boot
 from resamplekit.result import BootResult, Run, contrasted, result_of, run_of
 from resamplekit.statistic import (
+    Facts,
     GroupedName,
     Kernel,
     Statistics,
+    Wrapper,
     check_unique,
     protocol_attribute,
+    stated_facts,
     unwrap,
 )
 from resamplekit.stats import twin_of
 
 
 @dataclass(frozen=True, eq=False)
-class _OfModel:
+class _OfModel(Wrapper):
     """The metric of one model, as a statistic of the truth and all the predictions."""
 
-    metric: Statistic
+    statistic: Statistic
     model: int
 
     def __call__(self, y: Any, *predictions: Any, **kwargs: Any) -> Any:
-        return self.metric(y, predictions[self.model], **kwargs)
+        return self.statistic(y, predictions[self.model], **kwargs)
 
     def bind_kernel(self, y: Any, *predictions: Any, **kwargs: Any) -> Kernel | None:
-        bind = protocol_attribute(twin_of(self.metric), "bind_kernel")
+        bind = protocol_attribute(twin_of(self.statistic), "bind_kernel")
         return bind(y, predictions[self.model], **kwargs) if bind else None
 
     @property
-    def facts(self) -> Any:
-        return protocol_attribute(self.metric, "facts")
+    def facts(self) -> Facts | Sequence[Facts] | None:
+        return stated_facts(twin_of(self.statistic))
 
 
 def compare(

@@ -1,8 +1,9 @@
+import warnings
 from functools import partial
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import resamplekit as rk
 from tests.helpers import close
@@ -43,3 +44,31 @@ def test_a_metric_keeps_the_facts_that_it_states():
     alone = rk.ci.auto(rk.boot(median_error, (y, a), 99, rng=1, paired=True))
     assert rough.methods == alone.methods != smooth.methods
     close(rough, alone)
+
+
+@pytest.mark.parametrize("metric", [rk.metrics.roc_auc, roc_auc_score, brier_score_loss])
+def test_float32_predictions_get_the_intervals_of_float64(metric):
+    rng = np.random.default_rng(0)
+    risks = rng.random((2, 40), np.float32)
+    y = rng.random(40) < risks[0]
+    narrow, wide = (
+        rk.ci.auto(rk.compare(metric, y, {"a": a, "b": b}, 19, rng=1)["a"])
+        for a, b in (risks, risks.astype(np.float64))
+    )
+    assert narrow.methods == wide.methods
+    close(narrow, wide, 1e-4)
+
+
+def test_a_metrics_default_with_a_value_for_each_row_warns_as_in_boot():
+    y, a, b, costs = np.random.default_rng(0).random((4, 40))
+
+    def by_row(y, prediction, costs=costs):
+        return np.mean(costs * np.abs(y - prediction))
+
+    def overall(y, prediction, costs=(1, 2)):
+        return np.mean(np.where(y > prediction, *costs) * np.abs(y - prediction))
+
+    with pytest.warns(rk.ResampleWarning, match="costs"):
+        rk.compare(by_row, y, {"a": a, "b": b}, 19, rng=1)
+    with warnings.catch_warnings(action="error"):
+        rk.compare(overall, y, {"a": a, "b": b}, 19, rng=1)

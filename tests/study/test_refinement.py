@@ -40,3 +40,9 @@ def test_a_tolerance_beyond_memory_is_refused_before_any_work():
     with pytest.raises(ValueError, match="Raise tol, or lower max_R"):
         rk.refine(START, 1e-9, max_R=10**13)
     assert rk.refine(START, 0.05, max_R=10**13).R == rk.refine(START, 0.05).R
+
+
+def test_a_float32_median_is_refined_for_the_same_interval_as_a_float64_one():
+    start = rk.boot(np.median, lognormal(50).astype(np.float32), 99, rng=1)
+    assert rk.ci.auto(start).methods == ("order",)
+    assert rk.refine(start, 1e-3, "auto", max_R=500) is start  # That uses no replicates.

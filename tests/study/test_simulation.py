@@ -120,3 +120,12 @@ def test_warnings_are_summed_up():
 def test_bad_arguments_raise(change, message):
     with pytest.raises((ValueError, TypeError), match=message):
         rk.coverage(np.mean, **{"simulate": normal, "truth": 0, "n": 10, "R": 9, **change})
+
+
+def test_float32_samples_get_the_recommended_interval_of_float64():
+    def limits(dtype, method):
+        simulate = lambda n, rng: rng.lognormal(size=n).astype(dtype)
+        study = rk.coverage(np.median, simulate, 1, 40, method, R=99, trials=3, rng=1)
+        return study.trials[["low", "high"]]
+
+    close(limits(np.float32, "auto"), limits(np.float64, "order"), 1e-6)
