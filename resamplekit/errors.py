@@ -13,6 +13,7 @@ from typing import Any
 _PACKAGE = os.path.dirname(__file__) + os.sep
 _NOTES_PER_WARNING = 6
 _ASSUMED_MEMORY = 16 * 2**30
+_ALWAYS_FITS = 2**27  # Bytes.
 _held: ContextVar[list["Note"] | None] = ContextVar("held_notes", default=None)
 
 
@@ -64,13 +65,17 @@ class Note:
 def warn(notes: Iterable[Note]) -> None:
     """Issue the serious notes as one warning that points at the user's line."""
     serious = [note for note in notes if note.serious]
-    if (held := _held.get()) is not None:
+    if not serious:
+        return
+    held = _held.get()
+    if held is not None:
         held.extend(serious)
-    elif serious:
-        texts = list(dict.fromkeys(note.text for note in serious))
-        if (rest := len(texts) - _NOTES_PER_WARNING) > 0:
-            texts[_NOTES_PER_WARNING:] = [f"See the notes for {rest} more."]
-        warnings.warn("\n".join(texts), ResampleWarning, stacklevel=user_stacklevel())
+        return
+    texts = list(dict.fromkeys(note.text for note in serious))
+    rest = len(texts) - _NOTES_PER_WARNING
+    if rest > 0:
+        texts[_NOTES_PER_WARNING:] = [f"See the notes for {rest} more."]
+    warnings.warn("\n".join(texts), ResampleWarning, stacklevel=user_stacklevel())
 
 
 def user_stacklevel() -> int:
@@ -79,7 +84,7 @@ def user_stacklevel() -> int:
     level = 0
     while frame and frame.f_code.co_filename.startswith((_PACKAGE, contextlib.__file__)):
         frame = frame.f_back
-        level = level + 1
+        level += 1
     return level
 
 
@@ -119,12 +124,17 @@ def check_choice(value: Any, name: str, choices: Collection[Any]) -> None:
 
 def check_memory(n_bytes: float, what: str, cure: str) -> None:
     """Refuse an allocation of more than half of the machine's memory."""
-    if n_bytes < 2**27:
+    if n_bytes < _ALWAYS_FITS:
         return
-    known = hasattr(os, "sysconf")
-    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if known else _ASSUMED_MEMORY
+    total = _physical_memory()
     if n_bytes > total / 2:
         raise TooLargeError(
             f"{what} would need {n_bytes / 2**30:,.1f} GiB, and the limit is half of this "
             f"machine's memory, {total / 2**31:,.1f} GiB. {cure}"
         )
+
+
+def _physical_memory() -> int:
+    if not hasattr(os, "sysconf"):  # As on Windows.
+        return _ASSUMED_MEMORY
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")

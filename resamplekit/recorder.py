@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-Raised = tuple[str, type[Warning], str, int]
+Raised = tuple[str, type[Warning], str, int]  # A warning's text, category, file and line.
 
 
 class _Recorder:
@@ -31,7 +31,8 @@ class _Recorder:
             yield raised
         finally:
             with self.lock:
-                taken = [self.log.pop() for _ in self.log[earlier:]][::-1]
+                taken = self.log[earlier:]
+                del self.log[earlier : earlier + len(taken)]
                 raised += dict.fromkeys(
                     (str(w.message), w.category, w.filename, w.lineno) for w in taken
                 )

@@ -35,10 +35,9 @@ def _indexes(inputs: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
         elif isinstance(value, Mapping):
             yield from _indexes({f"{name}[{key!r}]": each for key, each in value.items()})
         elif isinstance(value, tuple):
-            frames = (
-                pair for pair in enumerate(value) if is_pandas(pair[1], "Series", "DataFrame")
-            )
-            yield from _indexes({f"{name}[{j}]": each for j, each in frames})
+            for j, each in enumerate(value):
+                if is_pandas(each, "Series", "DataFrame"):
+                    yield f"{name}[{j}]", each.index
 
 
 def _same_labels(first: Any, second: Any) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data.dataset import Dataset
+from resamplekit.data.rows import Rows
 from resamplekit.errors import Note
 
 _MOST_CELLS = 10_000
@@ -36,15 +37,10 @@ def about_constant_samples(data: Dataset, strata: Array | None) -> list[Note]:
     """Warn of a sample that cannot vary, beside others that do. `strata` are a study's arms."""
     if data.independent:
         kind = "sample"
-        constant = [r.n > 1 and all(map(_same, r.arrays())) for r in data.members]
+        constant = [rows.n > 1 and all(map(_is_constant, rows.arrays())) for rows in data.members]
     elif strata is not None:
-        columns = [np.asarray(array) for rows in data.members for array in rows.arrays()]
-        arms = (strata == code for code in range(strata.max() + 1))
-        aligned = all(len(column) == data.n for column in columns)
         kind = "stratum"
-        constant = [
-            aligned and arm.sum() > 1 and all(_same(c[arm]) for c in columns) for arm in arms
-        ]
+        constant = _constant_strata(data, strata)
     else:
         return []
     if all(constant) or not any(constant):
@@ -59,25 +55,48 @@ def about_constant_samples(data: Dataset, strata: Array | None) -> list[Note]:
 
 def about_counts(data: Dataset, weights: Array | None) -> list[Note]:
     """Warn of whole weights on distinct rows that look like a table of frequencies."""
-    if weights is None or data.n > _MOST_CELLS or weights.mean() < 2 or (weights % 1).any():
+    if weights is None or data.n > _MOST_CELLS:
         return []
-    groups = [[rows] for rows in data.members] if data.independent else [list(data.members)]
+    if weights.mean() < 2 or (weights % 1).any():
+        return []
+    samples = [[rows] for rows in data.members] if data.independent else [list(data.members)]
     parts = np.split(weights, np.cumsum(data.sizes)[:-1])
-    for members, own in zip(groups, parts, strict=True):
-        arrays = [np.asarray(array) for rows in members for array in rows.arrays()]
-        columns = [c for a in arrays if len(a) == len(own) for c in a.reshape(len(own), -1).T]
-        if np.ptp(own) and _is_table([c for c in columns if c.tolist() != own.tolist()], own):
+    for members, own in zip(samples, parts, strict=True):
+        if np.ptp(own) and _is_table(_columns_besides(members, own), own):
             return [_COUNTS]
     return []
 
 
+def _constant_strata(data: Dataset, strata: Array) -> list[bool]:
+    arrays = [np.asarray(array) for rows in data.members for array in rows.arrays()]
+    if any(len(array) != data.n for array in arrays):  # Those of a sparse matrix.
+        return []
+    constant = []
+    for code in range(strata.max() + 1):
+        inside = strata == code
+        constant.append(inside.sum() > 1 and all(_is_constant(array[inside]) for array in arrays))
+    return constant
+
+
+def _columns_besides(members: list[Rows], weights: Array) -> list[Array]:
+    """The data's columns, without any that holds the weights themselves."""
+    n = len(weights)
+    columns: list[Array] = []
+    for rows in members:
+        for array in map(np.asarray, rows.arrays()):
+            if len(array) == n:
+                columns.extend(array.reshape(n, -1).T)
+    return [column for column in columns if column.tolist() != weights.tolist()]
+
+
 def _is_table(columns: list[Array], weights: Array) -> bool:
     n = len(weights)
-    cells = [list(map(repr, column.tolist())) for column in columns]
-    if len(set(zip(*cells, strict=True))) < n:
+    texts = [list(map(repr, column.tolist())) for column in columns]
+    distinct_rows = set(zip(*texts, strict=True))
+    if len(distinct_rows) < n:
         return False
-    levels = [len(set(column)) for column in cells]
-    if max(levels) < n and math.prod(levels) <= 4 * n:  # The cells of a cross-table.
+    levels = [len(set(column)) for column in texts]
+    if max(levels) < n and math.prod(levels) <= 4 * n:  # The cells of a contingency table.
         return True
     listed = len(columns) == 1 and _on_a_grid(columns[0])  # A histogram, or value_counts().
     return weights.mean() >= 5 and (n <= _FEW_ROWS or listed)
@@ -90,7 +109,7 @@ def _on_a_grid(values: Array) -> bool:
     return bool(np.isclose(steps, steps.min()).mean() > 0.5)
 
 
-def _same(values: Any) -> bool:
+def _is_constant(values: Any) -> bool:
     array = np.asarray(values)
     if array.dtype == object:  # Its items may not compare, as arrays and NA do not.
         first = repr(array[0])

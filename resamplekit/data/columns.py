@@ -26,11 +26,12 @@ def as_array(values: Any, name: str) -> Array:
         raise TypeError(f"{name} must be a list, array or column; got {type(values).__name__}.")
     if len(array) == 0:
         raise ValueError(f"{name} is empty. Pass at least one row.")
-    if missing := _count_hidden(values) or _count_missing(array):
-        kinds = "masked or NaN" if hasattr(values, "harden_mask") else "NaN, None or NA"
+    missing = _count_hidden(values) or _count_missing(array)
+    if missing:
+        kinds = "masked or NaN" if _is_masked(values) else "NaN, None or NA"
+        noun = "value" if missing == 1 else "values"
         raise ValueError(
-            f"{name} has {missing} missing value{'s' * (missing > 1)} ({kinds}). "
-            "Drop those rows or fill them in first."
+            f"{name} has {missing} missing {noun} ({kinds}). Drop those rows or fill them in first."
         )
     if array.dtype == object and all(isinstance(v, Number | np.bool_) for v in array.flat):
         array = list_to_array(array.tolist())
@@ -54,7 +55,8 @@ def to_floats(array: Array, name: str) -> Array:
 def as_numbers(values: Any, name: str) -> Array:
     """A vector of finite floats."""
     numbers = to_floats(as_vector(values, name), name)
-    if infinite := np.count_nonzero(np.isinf(numbers)):
+    infinite = np.count_nonzero(np.isinf(numbers))
+    if infinite:
         raise ValueError(f"{name} has {infinite} infinite value(s). Drop or replace them first.")
     return numbers
 
@@ -65,7 +67,10 @@ def as_weights(values: Any, n: int) -> Array | None:
     weights = as_numbers(values, "sample_weight")
     check_lengths(data=n, sample_weight=len(weights))
     if weights.min() < 0:
-        raise ValueError("sample_weight has negative values. Weights must be 0 or more.")
+        raise ValueError(
+            f"sample_weight has negative values, in {np.count_nonzero(weights < 0):,} of {n:,} rows; "
+            f"the lowest is {weights.min():g}. Weights must be 0 or more."
+        )
     return weights
 
 
@@ -89,15 +94,22 @@ def factorize(labels: Array, name: str) -> tuple[Array, list[Any]]:
         levels = sort_labels(set(items), name)
         code = {label: position for position, label in enumerate(levels)}
         return np.fromiter(map(code.__getitem__, items), np.intp, len(items)), levels
-    if labels.dtype.kind in "biu" and int(labels.max()) - (low := int(labels.min())) < 2**16:
-        # Counting is several times faster than the sort inside np.unique.
-        wide = labels.astype(np.uint64 if labels.dtype.kind == "u" else np.int64, copy=False)
-        shifted = (wide - low).astype(np.intp, copy=False)
-        seen = np.bincount(shifted) > 0
-        codes = shifted if seen.all() else (np.cumsum(seen) - 1)[shifted]
-        return codes, (np.flatnonzero(seen).astype(wide.dtype) + low).astype(labels.dtype).tolist()
+    if labels.dtype.kind in "biu":
+        low = int(labels.min())
+        if int(labels.max()) - low < 2**16:
+            return _factorize_by_counting(labels, low)
     distinct, codes = np.unique(labels, return_inverse=True)
     return codes, distinct.tolist()
+
+
+def _factorize_by_counting(labels: Array, low: int) -> tuple[Array, list[Any]]:
+    """For whole numbers in a short range, several times faster than the sort inside np.unique."""
+    wide = labels.astype(np.uint64 if labels.dtype.kind == "u" else np.int64, copy=False)
+    shifted = (wide - low).astype(np.intp, copy=False)
+    seen = np.bincount(shifted) > 0
+    codes = shifted if seen.all() else (np.cumsum(seen) - 1)[shifted]
+    distinct = np.flatnonzero(seen).astype(wide.dtype) + low
+    return codes, distinct.astype(labels.dtype).tolist()
 
 
 def sort_labels(labels: Iterable[Any], name: str) -> list[Any]:
@@ -113,19 +125,25 @@ def sort_labels(labels: Iterable[Any], name: str) -> list[Any]:
 
 def categories(values: Any, *, ordered: bool = False) -> list[Any] | None:
     """The levels of a pandas categorical or polars Enum (or of a frame of one such column)."""
-    dtypes: list[Any] = (
-        list(values.dtypes) if hasattr(values, "columns") else [getattr(values, "dtype", None)]
-    )
-    kind = type(dtypes[0]).__name__ if len(dtypes) == 1 else ""
-    if kind == "Enum" or (kind == "CategoricalDtype" and (dtypes[0].ordered or not ordered)):
-        return list(dtypes[0].categories)
+    dtypes: list[Any] = [getattr(values, "dtype", None)]
+    if hasattr(values, "columns"):
+        dtypes = list(values.dtypes)
+    if len(dtypes) != 1:
+        return None
+    dtype = dtypes[0]
+    kind = type(dtype).__name__  # By name, so that neither library need be imported.
+    if kind == "Enum":
+        return list(dtype.categories)
+    if kind == "CategoricalDtype" and (dtype.ordered or not ordered):
+        return list(dtype.categories)
     return None
 
 
 def level_codes(values: Any, name: str) -> Array:
     """Codes from 0 that follow a categorical's own order of levels, or else sorted order."""
     codes, found = factorize(as_vector(values, name), name)
-    if (levels := categories(values)) is None or not set(found) <= set(levels):
+    levels = categories(values)
+    if levels is None or not set(found) <= set(levels):
         return codes
     position = {level: place for place, level in enumerate(levels)}
     return np.argsort(np.argsort([position[label] for label in found]))[codes]
@@ -157,9 +175,13 @@ def _to_array(values: Any, name: str) -> Array:
     return np.asarray(values)
 
 
+def _is_masked(values: Any) -> bool:
+    return hasattr(values, "harden_mask")  # An isinstance would import numpy.ma, which is slow.
+
+
 def _count_hidden(values: Any) -> int:
     """Missing values that conversion to an array may turn into real ones."""
-    if hasattr(values, "harden_mask"):
+    if _is_masked(values):
         return int(np.ma.count_masked(values))
     nulls = getattr(values, "null_count", 0)  # A number in pyarrow.
     return nulls if isinstance(nulls, int) else 0

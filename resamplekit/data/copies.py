@@ -26,21 +26,24 @@ def snapshot(value: Any) -> Any:
 
 
 def _holds_containers(items: Any) -> bool:
-    examples = dict(zip(map(type, items), items, strict=True)).values()
-    return any(isinstance(e, _CONTAINERS) or is_pandas(e, "Series", "DataFrame") for e in examples)
+    one_of_each_type = dict(zip(map(type, items), items, strict=True)).values()
+    return any(map(_is_container, one_of_each_type))
+
+
+def _is_container(value: Any) -> bool:
+    return isinstance(value, _CONTAINERS) or is_pandas(value, "Series", "DataFrame")
 
 
 def _of_array(array: Any) -> Any:
-    if array.dtype != object or not _holds_containers(array.ravel().tolist()):
-        return array.copy()
     copy = array.copy()
-    for place, item in np.ndenumerate(array):
-        copy[place] = snapshot(item)
+    if array.dtype == object and _holds_containers(array.ravel().tolist()):
+        for place, item in np.ndenumerate(array):
+            copy[place] = snapshot(item)
     return copy
 
 
 def _of_pandas(data: Any) -> Any:
-    copy = data.copy(deep=True)  # That is not deep for cells that hold lists.
+    copy = data.copy(deep=True)  # That is not deep for entries that are lists.
     if data.ndim == 1:
         if data.dtype == object:
             copy.array[:] = _of_array(data.to_numpy())

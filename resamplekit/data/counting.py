@@ -26,7 +26,8 @@ class Collapsed(NamedTuple):
 def as_counts(data: Dataset, counts: Any) -> Array:
     values = as_numbers(data.parts(counts, "counts")[0], "counts")
     check_lengths(data=data.n, counts=len(values))
-    if len(wrong := np.flatnonzero((values < 0) | (values % 1 != 0))):
+    wrong = np.flatnonzero((values < 0) | (values % 1 != 0))
+    if len(wrong):
         raise ValueError(
             f"counts must be whole numbers of 0 or more, but row {wrong[0]} has {values[wrong[0]]:g}. "
             "Weights that are not counts go in sample_weight=."
@@ -36,29 +37,30 @@ def as_counts(data: Dataset, counts: Any) -> Array:
             f"counts add up to {values.sum():.3g}, and the limit is {_MOST_UNITS:.0e}."
         )
     if values.sum() < 2:
-        raise ValueError("counts must add up to 2 or more.")
+        raise ValueError(f"counts must add up to 2 or more; their sum is {values.sum():g}.")
     return values.astype(np.int64)
 
 
 def row_ranks(data: Dataset, strata: Array | None, weights: Array | None) -> Array:
     """A code from 0 for each distinct row, in the order of strata, groups, columns and weight."""
-    members = data.members[-1:] + data.members[:-1] if data.groups else data.members
-    columns = (
-        column for rows in members for array in rows.arrays() for column in _columns(array, data.n)
-    )
     ranks = np.zeros(data.n, np.intp)
     count = 1
-    for column in (strata, *columns, weights):
-        if column is not None and count < data.n:
-            codes, levels = _codes(column)
-            ranks, count = (codes, levels) if count == 1 else _codes(ranks * levels + codes)
+    for column in [strata, *_sort_columns(data), weights]:
+        if column is None or count == data.n:
+            continue
+        codes, levels = _codes(column)
+        if count == 1:
+            ranks = codes
+            count = levels
+        else:
+            ranks, count = _codes(ranks * levels + codes)
     return ranks
 
 
 def collapse(
     data: Dataset, strata: Array | None, weights: Array | None, counts: Array | None
 ) -> Collapsed:
-    (first, *others) = data.members
+    first, *others = data.members
     plain = strata is None and weights is None and counts is None
     if plain and not others and data.is_vector and first.data.dtype.kind in "biuf":
         values, found = _distinct(first.data)  # Far quicker than finding their rows.
@@ -84,12 +86,18 @@ def some_rows(data: Dataset, rows: Array) -> Dataset:
     return replace(data, members=tuple(map(as_rows, data.take(rows))))
 
 
-def _columns(values: Any, n: int) -> Iterator[Array]:
-    if (array := np.asarray(values)).shape[:1] != (n,):
-        raise TypeError(
-            "counts= and collapse= need rows that can be sorted. Make sparse data dense."
-        )
-    yield from array.reshape(n, -1).T
+def _sort_columns(data: Dataset) -> Iterator[Array]:
+    """The groups' codes, and then each column of the data."""
+    members = data.members
+    if data.groups:
+        members = members[-1:] + members[:-1]
+    for rows in members:
+        for array in map(np.asarray, rows.arrays()):
+            if array.shape[:1] != (data.n,):
+                raise TypeError(
+                    "counts= and collapse= need rows that can be sorted. Make sparse data dense."
+                )
+            yield from array.reshape(data.n, -1).T
 
 
 def _codes(column: Array) -> tuple[Array, int]:
@@ -98,6 +106,6 @@ def _codes(column: Array) -> tuple[Array, int]:
         return codes, len(levels)
     try:
         codes, labels = factorize(column, "the data")
-    except TypeError:  # Such as None among text, or cells that hold lists.
+    except TypeError:  # Such as None among text, or entries that are lists.
         codes, labels = factorize(np.array(list(map(repr, column))), "the data")
     return codes, len(labels)

@@ -26,7 +26,9 @@ class Dataset:
     @property
     def sizes(self) -> tuple[int, ...]:
         """The size of each sample that is resampled on its own."""
-        return tuple(rows.n for rows in self.members[: None if self.independent else 1])
+        if self.independent:
+            return tuple(rows.n for rows in self.members)
+        return (self.members[0].n,)
 
     @property
     def n(self) -> int:
@@ -66,7 +68,8 @@ class Dataset:
 
     def pack(self, arguments: tuple[Any, ...]) -> Any:
         """The arguments in the form in which the data came: a tuple, or the only one."""
-        arguments = arguments[: len(arguments) - bool(self.groups)]
+        if self.groups:
+            arguments = arguments[:-1]
         return arguments if self.is_tuple else arguments[0]
 
     def codes(self, labels: Any, name: str) -> Array | None:
@@ -93,18 +96,20 @@ class Dataset:
 
     def labels(self, unnamed: bool) -> Iterator[tuple[Any, Array]]:
         """Whatever could serve as an id, by name. With `unnamed`, a tuple's vectors count too."""
-        each = [rows.labels() for rows in self.members]
-        for key in dict.fromkeys(key for found in each for key in found):
-            parts = [found[key] for found in each if key in found][: len(self.sizes)]
-            if (ids := _as_ids(parts, self.n)) is not None:
+        samples = len(self.sizes)
+        columns: dict[Any, list[Any]] = {}
+        for rows in self.members:
+            for key, column in rows.labels().items():
+                columns.setdefault(key, []).append(column)
+        if unnamed and len(self.members) > samples:
+            arguments = self.members[:-1] if self.groups else self.members
+            for j, rows in enumerate(arguments):
+                if not rows.column_names():
+                    columns[f"data[{j}]"] = [rows.data]
+        for key, parts in columns.items():
+            ids = _as_ids(parts[:samples], self.n)
+            if ids is not None:
                 yield key, ids
-        for j, rows in enumerate(
-            self.members[: len(each) - bool(self.groups)]
-            if unnamed and len(each) > len(self.sizes)
-            else ()
-        ):
-            if not rows.column_names() and (ids := _as_ids([rows.data], self.n)) is not None:
-                yield f"data[{j}]", ids
 
     def with_labels(self, samples: tuple[Any, ...], index: Array, key: Any, ids: Array) -> Any:
         """The samples of the rows `index`, with `ids` under a key of `labels`."""
@@ -122,12 +127,9 @@ class Dataset:
         """Whether it lists several columns' names, and not a label for each row."""
         if not isinstance(labels, list | tuple) or len(labels) in (0, self.n):
             return False
-        known = any(rows.column_names() for rows in self.members)
-        return (
-            known
-            and all(isinstance(each, str) for each in labels)
-            and len(set(labels)) == len(labels)
-        )
+        if not any(rows.column_names() for rows in self.members):
+            return False
+        return all(isinstance(each, str) for each in labels) and len(set(labels)) == len(labels)
 
     def parts(self, values: Any, name: str) -> tuple[Any, ...]:
         if is_name(values):
@@ -136,7 +138,8 @@ class Dataset:
             return (values,)
         if not isinstance(values, tuple) or len(values) != len(self.members):
             raise ValueError(
-                f"With paired=False, {name} must be a tuple with one entry per sample."
+                f"With paired=False, {name} must be a tuple with one entry per sample "
+                f"({len(self.members)} here), or a column's name."
             )
         return values
 
@@ -186,10 +189,11 @@ def is_name(labels: Any) -> bool:
 
 def split_rows(index: Array, sizes: tuple[int, ...]) -> tuple[Array, ...]:
     """Row numbers of samples laid end to end, as row numbers within each sample."""
-    return tuple(
-        index[(index >= start) & (index < stop)].reshape(*index.shape[:-1], -1) - start
-        for start, stop in pairwise(accumulate(sizes, initial=0))
-    )
+    parts = []
+    for start, stop in pairwise(accumulate(sizes, initial=0)):
+        own = index[(index >= start) & (index < stop)]
+        parts.append(own.reshape(*index.shape[:-1], -1) - start)
+    return tuple(parts)
 
 
 def as_dataset(data: Any, paired: bool | None) -> Dataset:
@@ -221,7 +225,9 @@ def as_dataset(data: Any, paired: bool | None) -> Dataset:
 def _is_tuple_of_columns(member: Any) -> bool:
     if not isinstance(member, tuple) or any(isinstance(item, tuple | dict) for item in member):
         return False
-    lengths = {len(item) if isinstance(item, list) or np.ndim(item) else 0 for item in member}
+    if not all(isinstance(item, list) or np.ndim(item) for item in member):
+        return False
+    lengths = set(map(len, member))
     return len(lengths) == 1 and lengths.pop() > len(member)
 
 

@@ -14,8 +14,8 @@ from resamplekit._types import Array
 from resamplekit.data.copies import is_pandas, snapshot
 
 _EXACT_BELOW = 2**53  # From here on, float64 merges whole numbers.
-_SMALL_FRAME = 2**15  # Cells. Up to here, pandas spends more time on its checks than on copying.
-_GATHERED = 2**18  # Cells taken at a time.
+_SMALL_FRAME = 2**15  # Values. Up to here, pandas spends more time on its checks than on copying.
+_GATHERED = 2**18  # Values taken at a time.
 INDEX = ("the index",)  # Stands for a pandas index among the names of columns.
 
 
@@ -45,7 +45,8 @@ class Rows(ABC):
 
     def arrays(self) -> Iterable[Any]:
         """The contents, column by column where the columns may differ in type."""
-        return map(self.column, names) if (names := self.column_names()) else [self.data]
+        names = self.column_names()
+        return map(self.column, names) if names else [self.data]
 
     def holding(self, values: list[Any]) -> Any:
         """A vector of this kind with these values."""
@@ -76,11 +77,8 @@ class ArrayRows(Rows):
         return self.data.copy()
 
     def take_each(self, indices: Iterable[Array]) -> Iterable[Any]:
-        if (
-            isinstance(indices, np.ndarray)
-            and type(self.data) is np.ndarray
-            and self.data.ndim == 1
-        ):
+        is_plain_vector = type(self.data) is np.ndarray and self.data.ndim == 1
+        if is_plain_vector and isinstance(indices, np.ndarray):
             return self.data.take(indices)  # One gather for the batch; iterating yields its rows.
         return super().take_each(indices)
 
@@ -175,15 +173,14 @@ class PandasRows(Rows):
 
     def holding(self, values: list[Any]) -> Any:
         series = sys.modules["pandas"].Series(super().holding(values))
-        levels = (
-            self.data.dtype.categories
-            if self.data.ndim == 1 and self.data.dtype == "category"
-            else ()
-        )
+        is_categorical = self.data.ndim == 1 and self.data.dtype == "category"
+        levels = self.data.dtype.categories if is_categorical else ()
         return series.astype(self.data.dtype) if set(values) <= set(levels) else series
 
     def labels(self) -> dict[Any, Any]:
-        return ({} if self.renumber else {INDEX: self.data.index}) | super().labels()
+        if self.renumber:
+            return super().labels()
+        return {INDEX: self.data.index} | super().labels()
 
     def with_labels(self, sample: Any, name: Any, values: Array) -> Any:
         if name is not INDEX:
@@ -248,18 +245,18 @@ def as_rows(data: Any, name: str = "data") -> Rows:
     if isinstance(data, Sequence) and not isinstance(data, str | bytes):
         data = list_to_array(data)
     if isinstance(data, np.ndarray) and data.ndim > 0:
-        return (RecordRows if data.dtype.names else ArrayRows)(snapshot(data), len(data))
+        kind = RecordRows if data.dtype.names else ArrayRows
+        return kind(snapshot(data), len(data))
     if isinstance(data, Mapping):
         return ColumnRows(data, name)
     if is_pandas(data, "Series", "DataFrame"):
         return PandasRows(data)
-    if (pandas := sys.modules.get("pandas")) and isinstance(
-        data, pandas.Index | pandas.api.extensions.ExtensionArray
-    ):
+    if _is_pandas_array(data):
         return ArrayRows(copy.deepcopy(data), len(data))
     if hasattr(data, "tocsr"):
         return SparseRows(data.tocsr(copy=True), data.shape[0])
-    if (frame := _as_frame(data)) is not data:
+    frame = _as_frame(data)
+    if frame is not data:
         return FrameRows(frame)
     raise TypeError(
         f"{name} must have rows in memory: a list, an array, a pandas or polars object or a dict of "
@@ -292,6 +289,13 @@ def is_too_wide(array: Array) -> bool:
     kind = array.dtype.kind
     whole = kind in "iu" or (kind == "O" and all(isinstance(v, Integral) for v in array.flat))
     return whole and max(int(array.max()), -int(array.min())) >= _EXACT_BELOW
+
+
+def _is_pandas_array(data: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    if pandas is None:
+        return False
+    return isinstance(data, pandas.Index | pandas.api.extensions.ExtensionArray)
 
 
 def _as_frame(data: Any) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data.columns import as_vector, check_lengths, crossed_codes, level_codes
 from resamplekit.data.dataset import Dataset, is_name
+from resamplekit.data.labels import group_names
 from resamplekit.data.rows import ArrayRows, as_rows
 from resamplekit.errors import TooLargeError
 
@@ -24,7 +25,8 @@ def as_columns_option(columns: Any) -> Any:
     """One name as it is, or several as a list."""
     if columns is None or is_name(columns):
         return columns
-    if not len(names := list(columns)) or not all(map(is_name, names)):
+    names = list(columns)
+    if not names or not all(map(is_name, names)):
         raise TypeError(
             f"columns must be a column's name, or a list of names; got {columns!r:.60}."
         )
@@ -38,41 +40,50 @@ def select(data: Dataset, columns: Any) -> Dataset:
     names = [columns] if is_name(columns) else columns
     found = [data.parts(name, "columns") for name in names]
     if not data.independent:
-        return Dataset(tuple(as_rows(part) for (part,) in found), len(names) > 1, False)
-    samples = [
-        dict(zip(names, own, strict=True)) if len(own) > 1 else own[0]
-        for own in zip(*found, strict=True)
-    ]
-    return Dataset(tuple(map(as_rows, samples)), True, True)
+        members = tuple(as_rows(column) for (column,) in found)
+        return Dataset(members, is_tuple=len(names) > 1, independent=False)
+    samples = []
+    for own in zip(*found, strict=True):
+        sample = dict(zip(names, own, strict=True)) if len(own) > 1 else own[0]
+        samples.append(as_rows(sample))
+    return Dataset(tuple(samples), is_tuple=True, independent=True)
 
 
 def find_groups(data: Dataset, by: Any) -> Groups:
     """The groups that occur, in categorical or else sorted order."""
     if data.independent:
         raise ValueError("by= divides the rows of one data set. Stack the samples, or drop it.")
-    given = [data.parts(each, "by")[0] for each in (by if data.names_columns(by) else [by])]
+    variables = by if data.names_columns(by) else [by]
+    columns = [_as_label_column(data.parts(variable, "by")[0]) for variable in variables]
     codes = np.zeros(data.n, np.intp)
-    for labels in given:
-        own = level_codes(labels, "by")
+    for column in columns:
+        own = level_codes(column, "by")
         check_lengths(data=data.n, by=len(own))
         codes = crossed_codes(codes, own)
-    if (count := codes.max() + 1) > _MOST_GROUPS:
+    count = codes.max() + 1
+    if count > _MOST_GROUPS:
         raise TooLargeError(
             f"by= has {count:,} groups, and the limit is {_MOST_GROUPS:,}. Bin it first."
         )
-    example = np.empty(count, np.intp)
-    example[codes] = np.arange(data.n)
-    labels = [as_vector(as_rows(each).take(example), "by") for each in given]
-    return Groups(
-        codes, tuple(", ".join(map(group_text, row)) for row in zip(*labels, strict=True))
-    )
+    row_of_group = np.empty(count, np.intp)
+    row_of_group[codes] = np.arange(data.n)
+    names = [group_names(as_vector(as_rows(column).take(row_of_group), "by")) for column in columns]
+    return Groups(codes, tuple(", ".join(parts) for parts in zip(*names, strict=True)))
 
 
-def group_text(label: Any) -> str:
-    """A whole number reads the same in any type, as does a date."""
-    if isinstance(label, np.datetime64):
-        return str(np.datetime_as_string(label, "auto"))
-    return str(int(label) if isinstance(label, float | np.floating) and label % 1 == 0 else label)
+def _as_label_column(values: Any) -> Any:
+    """Tuples as one label each. NumPy would make a matrix of them."""
+    items = values
+    kind = type(getattr(values, "dtype", None)).__name__
+    if kind == "List":  # polars holds tuples as lists or as structs.
+        items = [None if item is None else tuple(item) for item in values.to_list()]
+    elif kind == "Struct":
+        items = [None if item is None else tuple(item.values()) for item in values.to_list()]
+    if not isinstance(items, list) or not any(isinstance(item, tuple) for item in items[:1]):
+        return values
+    if len(items[0]) == 1:  # The rows of one column.
+        return values
+    return np.fromiter(items, object, len(items))
 
 
 def with_groups(data: Dataset, groups: Groups) -> Dataset:

@@ -1,13 +1,21 @@
 """The resamples themselves, for loops of the user's own."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
-from resamplekit.data import as_dataset
+from resamplekit.data import about_cluster_columns, as_dataset
 from resamplekit.engine.setup import about_order, make_form
 from resamplekit.errors import check_count, warn
 from resamplekit.result import batches, need_rows
-from resamplekit.schemes import Plan, Scheme, as_scheme, as_seed, bind_scheme, make_plan
+from resamplekit.schemes import (
+    Plan,
+    ReplicateWeights,
+    Scheme,
+    as_scheme,
+    as_seed,
+    bind_scheme,
+    make_plan,
+)
 from resamplekit.statistic import Call
 
 
@@ -43,16 +51,26 @@ def resamples(
     5 5
     """
     dataset, R = as_dataset(data, paired), check_count(R, "R")
-    if (scheme := as_scheme(scheme)).yields == "weights":  # Before it can ask for sample_weight=.
-        raise ValueError(
-            f"resamples() needs a scheme that draws rows, but {type(scheme).__name__} draws "
-            "weights. Run rk.boot, and read them from result.sample(r)."
-        )
+    scheme = as_scheme(scheme)
+    name = type(scheme).__name__
+    if isinstance(scheme, ReplicateWeights):  # Before its bind can ask for sample_weight=.
+        _refuse_weights(name)
     scheme, design = bind_scheme(scheme, dataset, strata, clusters)
+    if scheme.yields == "weights":
+        _refuse_weights(name)
     plan = make_plan(design, scheme, as_seed(rng), R)
     need_rows(plan, "resamples()")
-    warn([*about_order(dataset, strata=strata, clusters=clusters), *plan.check()])
+    notes = about_order(dataset, strata=strata, clusters=clusters)
+    notes += about_cluster_columns(dataset, clusters, design.strata)
+    warn([*notes, *plan.check()])
     return _generate(Call(dataset, make_form(None, clusters)), plan, R)
+
+
+def _refuse_weights(name: str) -> NoReturn:
+    raise ValueError(
+        f"resamples() needs a scheme that draws rows, but {name} draws weights. Run rk.boot, and "
+        "read them from result.sample(r)."
+    )
 
 
 def _generate(call: Call, plan: Plan, R: int) -> Iterator[tuple[Any, Any]]:

@@ -1,14 +1,5 @@
 """The frozen result and its file. Internal: the public names are at the top level."""
 
-from resamplekit.result.archive import (
-    Location,
-    check_folder,
-    has_content,
-    read_archive,
-    seed_from_json,
-    seed_to_json,
-    write_archive,
-)
 from resamplekit.result.boot_result import BootResult, as_columns, result_of, run_of, summary_rows
 from resamplekit.result.contrasts import contrasted, contrasting
 from resamplekit.result.deletions import (
@@ -18,10 +9,19 @@ from resamplekit.result.deletions import (
     stratum_means,
     stratum_sizes,
 )
+from resamplekit.result.files.archive import (
+    Location,
+    check_folder,
+    has_content,
+    read_archive,
+    seed_from_json,
+    seed_to_json,
+    write_archive,
+)
+from resamplekit.result.files.saving import restore_run
 from resamplekit.result.names import find, names_at
 from resamplekit.result.redraw import batches, need_rows
 from resamplekit.result.reference import Reference
 from resamplekit.result.run import Run, Settings
-from resamplekit.result.saving import restore_run
 from resamplekit.result.splits import splits_of
 from resamplekit.result.summaries import bias_and_se, frozen, norm, precision

@@ -10,9 +10,10 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import check_memory
-from resamplekit.result import redraw, saving
+from resamplekit.result import redraw
 from resamplekit.result.contrasts import contrasted
 from resamplekit.result.deletions import Jackknife, PendingJackknife
+from resamplekit.result.files import saving
 from resamplekit.result.mapping import mapped
 from resamplekit.result.run import Run, Saved
 from resamplekit.result.summaries import frozen
@@ -29,7 +30,8 @@ class BootResult(Printable):
     """An estimate and its bootstrap replicates. `boot` makes one; `ci` turns it into intervals.
 
     ``result["name"]`` is the result for one output. A list of names, a slice, or the stem of a group such as
-    ``"f1"`` for ``f1[a]`` and ``f1[b]``, picks several.
+    ``"f1"`` for ``f1[a]`` and ``f1[b]``, picks several. A group of ``by=`` is picked by its name or by
+    its value, such as a date.
 
     Attributes
     ----------
@@ -212,7 +214,8 @@ class BootResult(Printable):
         kind : {"difference", "ratio", "lift", "odds ratio"}
             The outputs are named ``a - b``, ``a / b``, ``a / b - 1`` or ``odds(a) / odds(b)``.
         reference : optional
-            The group that each other one is set against. By default all pairs, earlier against later.
+            The group that each other one is set against, by its name or its value. By default all
+            pairs, earlier against later.
             With ``by=[subgroup, arm]``, an arm alone gives the contrasts within each subgroup.
 
         Returns
@@ -277,20 +280,24 @@ class BootResult(Printable):
         run = self._run
         header = ["", "estimate", "bias", "std. error"]
         rows = summary_rows(self.names, run.t0, run.reference.bias, run.reference.se)
-        if (failed := np.isnan(run.t).sum(axis=0)).any():
+        failed = np.isnan(run.t).sum(axis=0)
+        if failed.any():
             header.append("NaN replicates")
             rows = [[*row, f"{count:,}"] for row, count in zip(rows, failed, strict=True)]
         if not run.traits.shows_bias:
-            header, *rows = ([*row[:2], *row[3:]] for row in (header, *rows))
+            column = header.index("bias")
+            for row in (header, *rows):
+                del row[column]
         title = run.describe()
         return Table(title[0].upper() + title[1:], header, rows, [note.text for note in run.notes])
 
 
 def summary_rows(names: Sequence[str], t0: Array, bias: Array, se: Array) -> list[list[str]]:
-    return [
-        [name, *(to_place(value, last_place(row[2], row[0], digits=3)) for value in row)]
-        for name, *row in zip(names, t0, bias, se, strict=True)
-    ]
+    rows = []
+    for name, estimate, own_bias, own_se in zip(names, t0, bias, se, strict=True):
+        place = last_place(own_se, estimate, digits=3)
+        rows.append([name, *(to_place(value, place) for value in (estimate, own_bias, own_se))])
+    return rows
 
 
 def run_of(result: BootResult) -> Run:
@@ -316,7 +323,8 @@ def _unpickle(contents: bytes) -> BootResult:
 def as_columns(values: Any, shape: tuple[int, ...], name: str) -> Array:
     """A user's array with one entry of this shape per row, as a new flat matrix."""
     array = np.array(values, dtype=np.float64)
-    if array.ndim == 0 or len(array) < 2 or array.shape[1:] not in (shape, shape or (1,)):
+    row_shapes = [shape] if shape else [(), (1,)]
+    if array.ndim == 0 or len(array) < 2 or array.shape[1:] not in row_shapes:
         raise ValueError(
             f"{name} must have two or more rows, each of the estimate's shape {shape}; "
             f"got shape {array.shape}."

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import group_text, list_labels
+from resamplekit.data import find_label, list_labels
 from resamplekit.errors import check_memory
 from resamplekit.result.run import Run
 from resamplekit.statistic import Contrast, GroupedName, Outputs, Step, contrast_of
@@ -20,10 +20,11 @@ Pair = tuple[int, int]
 def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
     """With `keep`, the run's own outputs come first."""
     contrast = contrast_of(kind)
-    grid = _grid(run)
-    groups = list(dict.fromkeys(cell.group for cell in grid))
-    measures = list(dict.fromkeys(cell.measure for cell in grid))
-    count = len(measures) * len(groups) ** (1 + (reference is None)) / (1 + (reference is None))
+    places = _places(run)
+    groups = list(dict.fromkeys(name.group for name in places))
+    measures = list(dict.fromkeys(name.measure for name in places))
+    pair_count = len(groups) ** 2 / 2 if reference is None else len(groups)
+    count = len(measures) * pair_count
     check_memory(
         24 * run.R * count, f"About {count:,.0f} contrasts", "Pass reference=, or pick some."
     )
@@ -31,9 +32,11 @@ def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
     pairs = []
     for a, b in _pairs(groups, reference):
         for measure in measures:
-            if GroupedName(a, measure) in grid and GroupedName(b, measure) in grid:
+            first = places.get(GroupedName(a, measure))
+            second = places.get(GroupedName(b, measure))
+            if first is not None and second is not None:
                 grouped_names.append(GroupedName(contrast.template.format(a, b), measure))
-                pairs.append((grid[GroupedName(a, measure)], grid[GroupedName(b, measure)]))
+                pairs.append((first, second))
     if not pairs:
         raise ValueError(
             f"Contrasts need two groups, models or outputs, but there is just {list_labels(run.names)}. "
@@ -41,13 +44,16 @@ def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
         )
     step, outputs = contrasting(run.outputs, contrast, pairs, grouped_names, keep)
     parents = {
-        c.name: (kind, run.names[a], run.names[b])
-        for c, (a, b) in zip(grouped_names, pairs, strict=True)
+        grouped.name: (kind, run.names[a], run.names[b])
+        for grouped, (a, b) in zip(grouped_names, pairs, strict=True)
     }
+    after = replace(run.through(step, outputs), parents=parents)
+    if keep:
+        return after
     remark = f"Each {kind} was computed within each replicate."
     if any(facts.censored for facts in outputs.facts):
         remark += " One in which neither value was reached counted against both limits."
-    return replace(run.through(step, outputs), parents=parents).noted((), *[remark] * (not keep))
+    return after.noted((), remark)
 
 
 def contrasting(
@@ -57,24 +63,24 @@ def contrasting(
     grouped_names: Sequence[GroupedName],
     keep: bool = False,
 ) -> tuple[Step, Outputs]:
+    """The step from some outputs to the contrasts of these pairs of them, and its outputs."""
     first, second = np.transpose(pairs)
     contrast.check(before.estimate[first], before.estimate[second])
     step = Step(
         partial(_apply, contrast, first, second, keep), linear=contrast.kind == "difference"
     )
-    own = before.at(list(range(len(before.names) * keep)))
-    names = (*own.names, *(cell.name for cell in grouped_names))
-    facts = (*own.facts, *(contrast.facts(before.facts[a], before.facts[b]) for a, b in pairs))
-    sources = None if own.sources is None else np.append(own.sources, np.full(len(pairs), -1))
+    kept = before.at(list(range(len(before.names))) if keep else [])
+    names = (*kept.names, *(grouped.name for grouped in grouped_names))
+    facts = (*kept.facts, *(contrast.facts(before.facts[a], before.facts[b]) for a, b in pairs))
+    sources = None if kept.sources is None else np.append(kept.sources, np.full(len(pairs), -1))
+    kept_groups = kept.grouped_names
+    if not kept_groups:
+        kept_groups = tuple(GroupedName(name, "") for name in kept.names)
     estimate = step.apply(before.estimate[np.newaxis])[0]
-    return step, Outputs(
-        estimate,
-        (len(names),),
-        names,
-        facts,
-        sources,
-        (*(own.grouped_names or (GroupedName(name, "") for name in own.names)), *grouped_names),
+    outputs = Outputs(
+        estimate, (len(names),), names, facts, sources, (*kept_groups, *grouped_names)
     )
+    return step, outputs
 
 
 def _apply(contrast: Contrast, first: Array, second: Array, keep: bool, values: Array) -> Array:
@@ -82,35 +88,45 @@ def _apply(contrast: Contrast, first: Array, second: Array, keep: bool, values: 
     return np.hstack([values, contrasts]) if keep else contrasts
 
 
-def _grid(run: Run) -> dict[GroupedName, int]:
+def _places(run: Run) -> dict[GroupedName, int]:
     """The place of each group's outputs. Contrasts that stand beside their groups are left out."""
-    outputs = run.outputs
-    if outputs.grouped_names is None or len({cell.group for cell in outputs.grouped_names}) < 2:
-        return {GroupedName(name, ""): j for j, name in enumerate(outputs.names)}
-    levels = {
-        cell: j for j, cell in enumerate(outputs.grouped_names) if cell.name not in run.parents
-    }
-    return levels or {cell: j for j, cell in enumerate(outputs.grouped_names)}
+    grouped_names = run.outputs.grouped_names
+    if grouped_names is None or len({grouped.group for grouped in grouped_names}) < 2:
+        return {GroupedName(name, ""): j for j, name in enumerate(run.names)}
+    places = {grouped: j for j, grouped in enumerate(grouped_names)}
+    of_groups = {grouped: j for grouped, j in places.items() if grouped.name not in run.parents}
+    return of_groups if of_groups else places
 
 
 def _pairs(groups: list[str], reference: Any) -> list[tuple[str, str]]:
     if reference is None:
         return list(combinations(groups, 2))
-    parts = reference if isinstance(reference, tuple) else (reference,)
-    texts = [", ".join(map(spell, parts)) for spell in (str, group_text)]
-    if (name := next((text for text in texts if text in groups), None)) is not None:
+    name = find_label(groups, reference)
+    if name is not None:
         return [(other, name) for other in groups if other != name]
-    for arm in texts:
-        if pairs := _within_subgroups(groups, arm):
-            return pairs
-    raise KeyError(f"reference={reference!r} is not among {list_labels(groups)}.")
+    arm = find_label(_arms(groups), reference)
+    pairs = [] if arm is None else _within_subgroups(groups, arm)
+    if not pairs:
+        raise KeyError(f"reference={reference!r} is not among {list_labels(groups)}.")
+    return pairs
+
+
+def _arms(groups: list[str]) -> set[str]:
+    """Whatever follows a comma in a name. Labels may hold commas of their own."""
+    arms = set()
+    for name in groups:
+        parts = name.split(", ")
+        arms.update(", ".join(parts[start:]) for start in range(1, len(parts)))
+    return arms
 
 
 def _within_subgroups(groups: list[str], arm: str) -> list[tuple[str, str]]:
     """Each arm against this one, in groups that are named "subgroup, arm"."""
-    bases = {name: name.removesuffix(arm) for name in groups if name.endswith(f", {arm}")}
-    stems = {
-        name: max((s for s in bases.values() if name.startswith(s)), key=len, default="")
-        for name in groups
-    }
-    return [(name, stem + arm) for name, stem in stems.items() if stem and name not in bases]
+    references = {name for name in groups if name.endswith(f", {arm}")}
+    subgroups = [name.removesuffix(arm) for name in references]
+    pairs = []
+    for name in groups:
+        matching = [subgroup for subgroup in subgroups if name.startswith(subgroup)]
+        if matching and name not in references:
+            pairs.append((name, max(matching, key=len) + arm))
+    return pairs

@@ -37,7 +37,7 @@ class Jackknife:
     strata: Array | None = None
     grouped: bool = False  # Whether random groups of units were deleted.
     supplied: bool = False  # Whether they stand for a user's influence values.
-    doubts: tuple[Note, ...] = ()
+    notes: tuple[Note, ...] = ()
     counts: Array | None = None
 
     @classmethod
@@ -62,14 +62,19 @@ class Jackknife:
             values = changes * (1 - sizes)
         if self.counts is not None:
             values[self.counts == 0] = 0
-        source = "supplied" if self.supplied else "grouped " * self.grouped + "jackknife"
-        return Influence(values, self.strata, source, self._notes(), self.grouped, self.counts)
+        notes = self._all_notes()
+        return Influence(values, self.strata, self._source(), notes, self.grouped, self.counts)
 
-    def _notes(self) -> tuple[Note, ...]:
+    def _source(self) -> str:
+        if self.supplied:
+            return "supplied"
+        return "grouped jackknife" if self.grouped else "jackknife"
+
+    def _all_notes(self) -> tuple[Note, ...]:
         if not self.grouped:
-            return self.doubts
+            return self.notes
         text = f"To save time, the jackknife deleted {len(self.changes):,} random groups of units."
-        return (Note(text), *self.doubts)
+        return (Note(text), *self.notes)
 
 
 class PendingJackknife:
@@ -80,8 +85,10 @@ class PendingJackknife:
         self.quick = quick
 
     def __call__(self) -> Jackknife:
-        if not isinstance(source := self.source, Jackknife):
-            self.source = source = source()
+        source = self.source  # Read once, since another thread may replace it.
+        if not isinstance(source, Jackknife):
+            source = source()
+            self.source = source
         return source
 
 
@@ -94,14 +101,20 @@ def stratum_sizes(strata: Array | None, count: int, counts: Array | None = None)
 
 def stratum_means(values: Array, strata: Array | None, counts: Array | None = None) -> Array:
     """For each unit, the mean of the finite values in its stratum."""
-    if strata is None and counts is None and np.isfinite(total := values.sum(axis=0)).all():
-        return total / len(values)
-    finite = np.isfinite(values)
-    values = values if finite.all() else np.where(finite, values, 0)
+    if strata is None and counts is None:
+        total = values.sum(axis=0)
+        if np.isfinite(total).all():
+            return total / len(values)
+    weights = np.isfinite(values)
+    if not weights.all():
+        values = np.where(weights, values, 0)
     if counts is not None:
         values = values * counts[:, np.newaxis]
-        finite = finite * counts[:, np.newaxis]
+        weights = weights * counts[:, np.newaxis]
     if strata is None:
-        return values.sum(axis=0) / finite.sum(axis=0)
-    pairs = zip(values.T, finite.T, strict=True)
-    return np.transpose([np.bincount(strata, v) / np.bincount(strata, f) for v, f in pairs])[strata]
+        return values.sum(axis=0) / weights.sum(axis=0)
+    means = [
+        np.bincount(strata, column) / np.bincount(strata, own)
+        for column, own in zip(values.T, weights.T, strict=True)
+    ]
+    return np.transpose(means)[strata]

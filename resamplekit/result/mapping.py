@@ -18,13 +18,16 @@ _REMARK = "The reported quantity was computed from the statistic's outputs in ea
 def mapped(run: Run, f: Callable[[Any], Any]) -> Run:
     output = f(_replicate(run.outputs, run.t0))
     layout = read_output(output)[1]
-    names = (output.names if isinstance(output, Replicate) else None) or layout.names(name_of(f))
+    names = layout.names(name_of(f))
+    if isinstance(output, Replicate) and output.names:  # An elementwise function keeps them.
+        names = output.names
     apply = partial(_apply, run.outputs, layout)
     outputs = run.outputs.after(Step(partial(apply, f)), layout.shape, names)
     t = apply(f, run.t)
     spot_check = SpotCheck.of(outputs.estimate, t)
-    later = _Later(apply, Pinned(f), spot_check, np.array([run.t0, run.t[spot_check.r]]))
-    after = run.through(step := Step(later), outputs, t).noted((), _REMARK)
+    inputs = np.array([run.t0, run.t[spot_check.r]])
+    step = Step(_Later(apply, Pinned(f), spot_check, inputs))
+    after = run.through(step, outputs, t).noted((), _REMARK)
     return replace(after, mapped_from=(run, step))
 
 

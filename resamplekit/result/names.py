@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import list_labels
+from resamplekit.data import find_label, is_label, list_labels
 
 
 def find(names: tuple[str, ...], key: Any) -> int | list[int]:
-    """The place of one output, or the places of a list or slice of them, or of a group such as ``f1[...]``.
+    """The place of one output, or the places of a list or slice of them, or of a stem such as ``f1``.
 
     An integer is a position, unless the labels are themselves numbers.
     """
+    if isinstance(key, str) and key in names:
+        return names.index(key)
     if isinstance(key, slice):
-        if not (places := list(range(len(names))[key])):
+        places = list(range(len(names))[key])
+        if not places:
             raise KeyError(f"{key} picks none of the {len(names)} outputs.")
         return places
-    if isinstance(key, list):
-        finder = _Finder(names)
-        return [int(place) for each in key for place in np.atleast_1d(finder.find(each))]
-    return names.index(key) if isinstance(key, str) and key in names else _Finder(names).find(key)
+    return _Finder(names).find(key)
 
 
 class _Finder:
@@ -33,12 +33,13 @@ class _Finder:
         self.places = {name: place for place, name in enumerate(names)}
 
     @cached_property
-    def groups(self) -> dict[str, list[int]]:
-        groups = defaultdict(list)
+    def stems(self) -> dict[str, list[int]]:
+        """The places of the names that start with each stem, as ``f1[a]`` does with ``f1``."""
+        stems = defaultdict(list)
         for place, name in enumerate(self.names):
             for bracket in re.finditer(r"\[", name):
-                groups[name[: bracket.start()]].append(place)
-        return groups
+                stems[name[: bracket.start()]].append(place)
+        return stems
 
     @cached_property
     def numeric(self) -> bool:
@@ -46,16 +47,28 @@ class _Finder:
 
     def find(self, key: Any) -> int | list[int]:
         if isinstance(key, list):
-            return find(self.names, key)
+            return [int(place) for each in key for place in np.atleast_1d(self.find(each))]
         text = ", ".join(map(str, key)) if isinstance(key, tuple) else str(key)
-        count = len(self.names)
         if text in self.places:
             return self.places[text]
-        if isinstance(key, Integral) and -count <= int(key) < count and not self.numeric:
-            return int(key) % count
-        if text in self.groups:
-            return self.groups[text]
+        if self._is_position(key):
+            return int(key) % len(self.names)
+        if text in self.stems:
+            return self.stems[text]
+        name = find_label(self.places, key)
+        if name is not None:
+            return self.places[name]
+        stem = find_label(self.stems, key)
+        if stem is not None:
+            return self.stems[stem]
         raise KeyError(f"There is no output {key!r}. The names are {list_labels(self.names)}.")
+
+    def _is_position(self, key: Any) -> bool:
+        if not isinstance(key, Integral) or isinstance(
+            key, np.timedelta64
+        ):  # An integer, to NumPy.
+            return False
+        return -len(self.names) <= int(key) < len(self.names) and not self.numeric
 
 
 def names_at(names: tuple[str, ...], where: int | list[int]) -> tuple[str, ...]:
@@ -75,7 +88,7 @@ class Replicate(np.ndarray):
 
     def __getitem__(self, key: Any) -> Any:
         plain = self.view(np.ndarray)
-        if isinstance(key, str) and self.names is not None:
+        if self.names is not None and not isinstance(key, int | slice) and is_label(key):
             return plain.ravel()[find(self.names, key)]
         return plain[key]
 

@@ -10,7 +10,7 @@ from resamplekit.data import split_rows
 from resamplekit.errors import check_memory
 from resamplekit.schemes import Plan
 
-_CELLS = 2**20
+_VALUES_PER_BATCH = 2**20
 
 
 def position(r: int, R: int) -> int:
@@ -31,14 +31,15 @@ def indices(plan: Plan, R: int, r: int | None) -> Any:
 
 def frequencies(plan: Plan, R: int, r: int | None) -> Any:
     counts = plan.weights(_checked(plan, R, r, "frequencies")).astype(np.int64, copy=False)
-    counts = counts if r is None else counts[0]
+    if r is not None:
+        counts = counts[0]
     sizes = plan.design.sizes
     return tuple(np.split(counts, np.cumsum(sizes)[:-1], axis=-1)) if sizes else counts
 
 
 def batches(plan: Plan, R: int) -> Iterator[range]:
     """Ranges of replicates whose draws take little memory."""
-    size = max(1, _CELLS // plan.design.n)
+    size = max(1, _VALUES_PER_BATCH // plan.design.n)
     return (range(start, min(start + size, R)) for start in range(0, R, size))
 
 

@@ -23,15 +23,16 @@ class Reference:
     def of(cls, t0: Array, t: Array, traits: Traits) -> "Reference":
         centre = t0 if traits.centre == "estimate" else None
         with np.errstate(all="ignore"):
-            if (scale := traits.scale * traits.inflation**0.5) != 1:
+            scale = traits.scale * traits.inflation**0.5
+            if scale != 1:
                 t = t0 + scale * (t - t0)
             if traits.variance_factor is not None:
                 factors = np.reshape(traits.variance_factor, (-1, 1))
-                counted = np.where(factors > 0, t, np.nan) if factors.any() else t
-                # One infinite replicate would make the mean infinite, and so all the others NaN.
-                counted = np.where(np.isinf(counted), np.nan, counted)
-                centre = t0 + bias_and_se(t0, counted)[0] if centre is None else centre
-                t = _stretched(t, centre, np.sqrt(factors * ((~np.isnan(t)).sum(axis=0) - 1)))
+                if centre is None:
+                    centre = _mean_of_counted(t0, t, factors)
+                # Stretched so that their ordinary variance about the centre is the stated one.
+                known = (~np.isnan(t)).sum(axis=0)
+                t = _stretched(t, centre, np.sqrt(factors * (known - 1)))
         return cls(t0, t, centre, traits)
 
     @cached_property
@@ -58,8 +59,18 @@ class Reference:
         with np.errstate(all="ignore"):
             centred = np.where(known, self.t - self.t0 - self._moments[0], 0)
             count = known.T @ known
-            sums = centred.T @ known * (self.centre is None)
+            sums = centred.T @ known
+            if self.centre is not None:  # A stated centre is not estimated again for each pair.
+                sums *= 0
             return (centred.T @ centred - sums * sums.T / count) / (count - 1)
+
+
+def _mean_of_counted(t0: Array, t: Array, factors: Array) -> Array:
+    """The mean of the replicates whose factor is not 0."""
+    counted = np.where(factors > 0, t, np.nan) if factors.any() else t
+    # One infinite replicate would make the mean infinite, and so all the others NaN.
+    counted = np.where(np.isinf(counted), np.nan, counted)
+    return t0 + bias_and_se(t0, counted)[0]
 
 
 def _stretched(t: Array, centre: Array, factor: Array) -> Array:

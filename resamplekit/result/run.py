@@ -58,15 +58,14 @@ class Run:
     evaluator: Evaluator | None = None
     jackknife: PendingJackknife | None = None
     fixed_notes: tuple[Note, ...] = ()
-    events: Counter[Note] = field(default_factory=Counter)
+    events: Counter[Note] = field(default_factory=Counter)  # Notes with a {count} of replicates.
     remarks: tuple[str, ...] = ()  # Sentences for the methods text, on what was computed.
     settings: Settings = field(default_factory=Settings)
     saved: Saved = field(default_factory=Saved)
     whole: "Run | None" = None  # That from which this one was picked.
     mapped_from: "tuple[Run, Step] | None" = None
-    parents: Mapping[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # A contrast's kind and two sides.
+    # For each contrast, by name: its kind and its two sides.
+    parents: Mapping[str, Sequence[str]] = field(default_factory=dict)
     scheme: Pinned | None = None  # The plan's, if it simulates.
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
@@ -104,8 +103,10 @@ class Run:
     def describe(self) -> str:
         if self.plan is None:
             return f"{self.R:,} supplied replicates"
-        seed = f"; seed {self.plan.seed}" * (not self.plan.traits.R)  # Given replicates use none.
-        return f"{self.plan.describe()}; R = {self.R:,}{seed}"
+        text = f"{self.plan.describe()}; R = {self.R:,}"
+        if self.plan.traits.R:  # Replicates that the scheme fixes use no seed.
+            return text
+        return f"{text}; seed {self.plan.seed}"
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self.memo:
@@ -146,23 +147,21 @@ class Run:
 
     def at(self, where: int | list[int]) -> "Run":
         picked = self.through(Step.picking(where), self.outputs.at(where))
-        return replace(picked, whole=self.whole or self)
+        return replace(picked, whole=self if self.whole is None else self.whole)
 
     def through(self, step: Step, outputs: Outputs, t: Array | None = None) -> "Run":
         """The run for a function of the outputs. `t` is its replicates, if they are at hand."""
-        evaluator = self.evaluator and self.evaluator.then(step, outputs)
-        base = self.jackknife
-        if base is not None:
-            base = PendingJackknife(
-                partial(_through, base, step, self.t0), base.quick and step.linear
-            )
-        t = step.apply(self.t) if t is None else t
+        evaluator = None if self.evaluator is None else self.evaluator.then(step, outputs)
+        jackknife = None
+        if self.jackknife is not None:
+            source = partial(_through, self.jackknife, step, self.t0)
+            jackknife = PendingJackknife(source, quick=self.jackknife.quick and step.linear)
         return replace(
             self,
             outputs=outputs,
-            t=t,
+            t=step.apply(self.t) if t is None else t,
             evaluator=evaluator,
-            jackknife=base,
+            jackknife=jackknife,
             whole=None,
             mapped_from=None,
         )

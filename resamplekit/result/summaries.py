@@ -25,7 +25,8 @@ def bias_and_se(t0: Array, t: Array) -> tuple[Array, Array]:
         shifted = np.where(known, t - t0, 0)
         bias = shifted.sum(axis=0) / count
         se = norm(np.where(known, shifted - bias, 0)) / np.sqrt(count - 1)
-    return bias, np.where(np.isinf(t).any(axis=0), np.inf, np.where(count > 1, se, np.nan))
+    se = np.where(count > 1, se, np.nan)
+    return bias, np.where(np.isinf(t).any(axis=0), np.inf, se)
 
 
 def precision(t0: float, values: Array) -> float:
@@ -36,8 +37,9 @@ def precision(t0: float, values: Array) -> float:
     some = values[:: max(1, len(values) // 64)]
     some = some[np.isfinite(some)]
     digits = np.ldexp(np.frexp(some)[0], 24)
-    single = not (digits % 1).any() and (digits % 16).any() and (some % 1).any()
-    return 2.0**-23 if single else sys.float_info.epsilon
+    fits_float32 = not (digits % 1).any()
+    fills_it = (digits % 16).any() and (some % 1).any()
+    return 2.0**-23 if fits_float32 and fills_it else sys.float_info.epsilon
 
 
 def frozen(values: Array, shape: tuple[int, ...]) -> Any:

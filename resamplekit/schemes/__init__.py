@@ -7,7 +7,6 @@ from resamplekit.schemes._derived.inner import (
     inner_resamples,
 )
 from resamplekit.schemes._derived.perturbations import Chosen, Deletions, Given, Reweightings
-from resamplekit.schemes._interface.binding import bind_scheme
 from resamplekit.schemes._interface.design import (
     Design,
     Units,
@@ -20,7 +19,9 @@ from resamplekit.schemes._interface.older_attributes import BY_DEFAULT
 from resamplekit.schemes._interface.scheme import Scheme
 from resamplekit.schemes._interface.traits import Traits
 from resamplekit.schemes._parametric import Parametric
-from resamplekit.schemes._planning.plan import Plan, Seed, as_scheme, as_seed, make_plan
+from resamplekit.schemes._planning.binding import bind_scheme
+from resamplekit.schemes._planning.plan import Plan, as_scheme, make_plan
+from resamplekit.schemes._planning.seeds import Seed, as_seed
 from resamplekit.schemes._planning.stored import identify, restore_scheme, store_scheme
 from resamplekit.schemes._random.stream import Stream, draw_gammas
 from resamplekit.schemes._rows.block_length import block_length

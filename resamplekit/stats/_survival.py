@@ -120,11 +120,11 @@ class KaplanMeier(WeightedKernel):
         super().__init__(len(rows.place), sample_weight)
         self.rows = rows
         self.edges = np.concatenate([[0], rows.times, [np.inf]])
-        self.units = np.unique(self.copy_weight)
+        self.distinct_weights = np.unique(self.copy_weight)
 
     @property
     def closed_form(self) -> bool:
-        return len(self.units) <= _MOST_WEIGHTS
+        return len(self.distinct_weights) <= _MOST_WEIGHTS
 
     def curves(self, weights: Array) -> tuple[Array, Array, Array, Array]:
         """The first arguments of the compiled loops."""
@@ -142,10 +142,14 @@ class Readings(KaplanMeier):
 
     def __init__(self, rows: FollowUp, sample_weight: Any, points: Any, extend: bool) -> None:
         super().__init__(rows, sample_weight)
-        points = _as_points(points, self.argument)
-        self.shape = points.shape
-        self.points = points.ravel()
-        self.labels = tuple(f"{p:.12g}" for p in points) if points.ndim else None
+        given = _as_points(points, self.argument)
+        self.shape = given.shape
+        self.asked = given.astype(np.float64).ravel()
+        self.labels = tuple(f"{point:.12g}" for point in self.asked) if given.ndim else None
+        matched = rows.matched(self.asked, given.dtype)
+        self.horizon = matched.max()
+        # A height jumps at an event, so a point must fall on the right side of it. An area does not.
+        self.points = self.asked if self.is_area else matched
         self._check_reach(extend)
 
     def step_weights(self, point: float) -> Array:
@@ -170,22 +174,23 @@ class Readings(KaplanMeier):
 
         out = np.empty((len(self.points), *counts.shape))
         curve = self.curves(counts)
-        for unit in self.units:
+        for unit in self.distinct_weights:
             rows = self.rows_weighing(unit)
             for point, changes in zip(self.points, out, strict=True):
                 _survival_kernels.deletions(*curve, self.step_weights(point), rows, unit, changes)
         return np.moveaxis(out, 0, -1).reshape(*counts.shape, *self.shape)
 
     def _ends_early(self, tally: Array) -> Array:
-        return tally[:, -1] * (1 + 1e-10) < self.points.max()
+        return tally[:, -1] * (1 + 1e-10) < self.horizon
 
     def _check_reach(self, extend: bool) -> None:
-        if not self._ends_early(tally := self.tally(np.ones((1, self.n), np.uint8)))[0]:
+        tally = self.tally(np.ones((1, self.n), np.uint8))
+        if not self._ends_early(tally)[0]:
             return
         if not extend:
             end = f"{tally[0, -1]:.12g}"
             raise ValueError(
-                f"{self.argument}={self.points.max():.12g} is past the last follow-up, which is "
+                f"{self.argument}={self.asked.max():.12g} is past the last follow-up, which is "
                 f"censored at {end}, so the curve is unknown there. Keep {self.argument} at or below "
                 f"{end}, or pass extend=True to carry the curve forward (as a function of your own "
                 "must, since resamples may end earlier than the data)."
@@ -201,7 +206,7 @@ class Heights(Readings):
         super().__init__(rows, sample_weight, points, extend)
         self.facts = [
             replace(PROPORTION, _point=Point("survival", f"{time:.12g}", time))
-            for time in self.points.tolist()
+            for time in self.asked.tolist()
         ]
 
     def step_weights(self, point: float) -> Array:
@@ -225,7 +230,8 @@ class Median(KaplanMeier):
 
     def __init__(self, rows: FollowUp, sample_weight: Any) -> None:
         super().__init__(rows, sample_weight)
-        self.notes = (_NOT_REACHED,) if np.isinf(estimate_of(self)) else ()
+        if np.isinf(estimate_of(self)):
+            self.notes = (_NOT_REACHED,)
 
     def evaluate(self, tally: Array) -> Array:
         from resamplekit.stats import _survival_kernels
@@ -240,7 +246,7 @@ class Median(KaplanMeier):
 
         out = np.empty(counts.shape)
         curve = self.curves(counts)
-        for unit in self.units:
+        for unit in self.distinct_weights:
             _survival_kernels.deleted_medians(*curve, self.rows_weighing(unit), unit, out)
         with np.errstate(invalid="ignore"):
             return out - self.evaluate(counts)[:, np.newaxis]
@@ -255,4 +261,4 @@ def _as_points(values: Any, name: str) -> Array:
         )
     if len(np.unique(points)) < points.size:
         raise ValueError(f"{name} repeats a time. Pass each once, as with np.unique({name}).")
-    return points.astype(np.float64)
+    return points

@@ -93,7 +93,9 @@ def _lighten(table: Array, unit: float, steps: Array) -> None:
 def _own_factor(counts: Array, event: int, unit: float) -> float:
     """The factor at a deleted row's own time."""
     failing = counts[1] - unit * event
-    return _factor(counts[0] - unit * (1.0 - event), failing * (failing > 1e-12 * unit))
+    if failing <= 1e-12 * unit:  # Only rounding is left.
+        failing = 0.0
+    return _factor(counts[0] - unit * (1.0 - event), failing)
 
 
 @jit

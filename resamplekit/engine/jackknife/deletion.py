@@ -62,7 +62,7 @@ def run_jackknife(
     values = _values(evaluator, plan, Deletions(unit_of_row, deleted), settings)
     changes = _changes(evaluator, values, deleted, count)
     is_rounded = rounding_over_se(evaluator.estimate, values) * np.sqrt(count) > MOST_ROUNDING
-    return Jackknife(changes, strata, grouped, doubts=(ROUNDED,) if is_rounded else ())
+    return Jackknife(changes, strata, grouped, notes=(ROUNDED,) if is_rounded else ())
 
 
 def _of_counts(

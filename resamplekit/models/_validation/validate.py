@@ -9,7 +9,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci import Request
-from resamplekit.data import Dataset, as_dataset, misaligned
+from resamplekit.data import Dataset, about_cluster_columns, as_dataset, misaligned
 from resamplekit.engine import boot
 from resamplekit.errors import Note, check_choice, check_count, held_warnings
 from resamplekit.models._validation.estimates import Validation, summarize
@@ -129,6 +129,7 @@ def validate(
     with held_warnings():  # Doubts about the design concern the intervals of `boot_ci`.
         result = boot(scores, np.arange(dataset.n), R, checkpoint=checkpoint, **options)
     doubts = _doubts_about_order(dataset, data=data, strata=strata, clusters=clusters)
+    doubts += about_cluster_columns(dataset, clusters, design.strata)
     return summarize(result, layout, stem, chance, doubts, request)
 
 

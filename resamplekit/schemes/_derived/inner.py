@@ -14,6 +14,8 @@ from resamplekit.schemes._rows.ordinary import UnitScheme
 
 @dataclass(frozen=True, eq=False)
 class _Nested(Scheme):
+    """Draw j belongs to replicate ``j // size`` of the `outer` plan."""
+
     outer: Plan
     size: int
 
@@ -53,7 +55,8 @@ class _InnerDeletions(_Nested):
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
         pools, pool_of = self.pools(replicates)
         deleted = np.arange(replicates.start, replicates.stop) % self.size
-        kept = np.arange(self.size - 1) + (np.arange(self.size - 1) >= deleted[:, np.newaxis])
+        slots = np.arange(self.size - 1)
+        kept = slots + (slots >= deleted[:, np.newaxis])  # Those from the deleted one on move up.
         drawn = pools[pool_of[:, np.newaxis], kept]
         if design.clusters is None and not design.sizes:
             return drawn
@@ -61,9 +64,9 @@ class _InnerDeletions(_Nested):
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
         pools, pool_of = self.pools(replicates)
-        kept = np.arange(replicates.start, replicates.stop)[:, np.newaxis] % self.size
-        slots = (np.arange(self.size) != kept).view(np.uint8)
-        return units_of(design).spread(fold(slots, pools, pool_of))
+        deleted = np.arange(replicates.start, replicates.stop)[:, np.newaxis] % self.size
+        kept = (np.arange(self.size) != deleted).view(np.uint8)
+        return units_of(design).spread(fold(kept, pools, pool_of))
 
 
 class _WithoutBatches(_Nested):

@@ -37,7 +37,8 @@ class Reweightings(Scheme):
         moved = np.array(replicates)
         strata = np.zeros(units.count, int) if units.strata is None else units.strata
         steps = self.steps[moved]
-        weights = 1 - steps[:, np.newaxis] * (strata == strata[moved, np.newaxis])
+        same_stratum = strata == strata[moved, np.newaxis]
+        weights = np.where(same_stratum, 1 - steps[:, np.newaxis], 1.0)
         weights[np.arange(len(moved)), moved] += steps * np.bincount(strata)[strata[moved]]
         return units.spread(weights)
 

@@ -47,7 +47,8 @@ class Units:
     """What ordinary resampling draws (clusters, or else rows), lined up stratum by stratum.
 
     Strata are lined up in order of first appearance, so that the spelling or type of their labels
-    cannot change the resamples.
+    cannot change the resamples. Position j of that line holds the unit ``order[j]``, and `bounds` are
+    the positions at which the strata start and end. `of_row` is each row's cluster, if there are any.
     """
 
     def __init__(self, design: Design) -> None:
@@ -78,12 +79,16 @@ class Units:
 
     def drawn(self, rows: Array) -> Array:
         """The units whose rows these are, each in the slot of a unit of its own stratum."""
-        units = rows = np.asarray(rows)
+        units = np.asarray(rows)
         if self.of_row is not None:
-            units = self.of_row[rows[self.first_rows[self.of_row[rows]] == rows]]
+            units = self.of_row[units[self._starts_a_copy(units)]]
         strata = np.zeros(self.count, int) if self.strata is None else self.strata
         if not np.array_equal(np.sort(strata[units]), np.sort(strata)):
-            raise ValueError("An exchangeable scheme must draw as many units as each stratum has.")
+            raise ValueError(
+                "An exchangeable scheme must draw as many units as each stratum has, but it drew "
+                f"{len(units):,} of {self.count:,}, or moved some between strata. If their number is "
+                "random, state Traits(fixed_size=False)."
+            )
         slots = np.empty(self.count, np.intp)
         slots[np.argsort(strata, kind="stable")] = units[np.argsort(strata[units], kind="stable")]
         return slots
@@ -96,6 +101,14 @@ class Units:
         shift = self.starts[units] - (np.cumsum(sizes) - sizes)
         return self.rows[np.repeat(shift, sizes) + np.arange(sizes.sum())]
 
+    def by_unit(self, weights: Array) -> Array:
+        """Weights of positions as weights of units."""
+        if self.order is None:
+            return weights
+        moved = np.empty_like(weights)
+        moved[:, self.order] = weights
+        return moved
+
     def spread(self, weights: Array) -> Array:
         """Weights of units as weights of rows."""
         return weights if self.of_row is None else weights.take(self.of_row, axis=1)
@@ -106,8 +119,12 @@ class Units:
 
     def copies(self, index: Array) -> Array:
         """For each drawn row, the number of its copy of a cluster, from 0."""
+        return np.cumsum(self._starts_a_copy(index)) - 1
+
+    def _starts_a_copy(self, index: Array) -> Array:
+        """Whether each drawn row is the first of its cluster."""
         assert self.of_row is not None
-        return np.cumsum(self.first_rows[self.of_row[index]] == index) - 1
+        return self.first_rows[self.of_row[index]] == index
 
 
 def units_of(design: Design) -> Units:
@@ -139,12 +156,15 @@ def encode_design(dataset: Dataset, strata: Any, clusters: Any) -> Design:
         stratum = sample if stratum is None else crossed_codes(sample, stratum)
     if cluster is not None:
         cluster = by_appearance(cluster)
-    return Design(dataset.n, stratum, cluster, dataset.sizes if dataset.independent else ())
+    sizes = dataset.sizes if dataset.independent else ()
+    return Design(dataset.n, stratum, cluster, sizes)
 
 
-def nested(design: Design) -> Design:
+def nest_in_strata(design: Design) -> Design:
     """With an id that occurs in two strata read as two clusters. If none does, the design itself."""
-    if design.strata is None or design.clusters is None or not len(_spanning_rows(design)):
+    if design.strata is None or design.clusters is None:
+        return design
+    if not len(_spanning_rows(design)):
         return design
     return replace(design, clusters=by_appearance(crossed_codes(design.strata, design.clusters)))
 

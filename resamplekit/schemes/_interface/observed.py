@@ -1,7 +1,7 @@
 """The observed data, as a scheme sees them once, before it draws."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,10 @@ class Observed:
     sample_weight: Array | None
     _dataset: Dataset
     _clusters: Any  # As the user gave them.
-    _read: Reader | None = (
-        None  # For variables that are not among the data, as with a fitted model.
-    )
+    # For variables that are not among the data, as with a fitted model.
+    _read: Reader | None = None
+    # The labels read so far, whose indexes must agree with one another as well as with the data's.
+    _labels: dict[str, Any] = field(default_factory=dict)
 
     @property
     def data(self) -> Any:
@@ -37,7 +38,7 @@ class Observed:
             return []
         several = self._dataset.names_columns(self._clusters)
         variables = self._clusters if several else [self._clusters]
-        return [as_vector(self._column(each, "clusters"), "clusters") for each in variables]
+        return [as_vector(self._column(each, "clusters"), "clusters").copy() for each in variables]
 
     def numbers(self, variable: Any, name: str = "variable") -> Array:
         column = self._column(self._located(variable, name), name)
@@ -53,10 +54,15 @@ class Observed:
     def codes(self, variable: Any, name: str = "variable") -> Array:
         variable = self._located(variable, name)
         codes = np.asarray(self._dataset.codes(variable, name))
-        warn(misaligned({"data": self._originals(), name: variable}))
+        notes = misaligned({"data": self._originals(), **self._labels, name: variable})
+        if not notes:
+            self._labels[name] = variable
+        warn(notes)
         return by_appearance(codes)
 
     def _located(self, variable: Any, name: str) -> Any:
+        if variable is None:
+            raise TypeError(f"{name} must be a column's name, or a value for each row; got None.")
         return variable if self._read is None else self._read(variable, name)
 
     def _column(self, variable: Any, name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, NoReturn, TypeVar
 
 import numpy as np
 
@@ -44,16 +44,24 @@ class Scheme(ABC):
     posterior: ClassVar[bool] = False
     intervals: ClassVar[Any] = Unlisted(BY_DEFAULT)
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A scheme whose `bind` hands over to another has nothing to draw itself.
+        if cls.bind is not Scheme.bind and cls.draw is Scheme.draw:
+            cls.draw = _cannot_draw  # type: ignore[method-assign]
+
     def bind(self, observed: Observed) -> "Scheme":
-        """See the data, once and before any other method is called, and return the scheme that draws.
+        """See the data, once for each run, and return the scheme that draws.
 
         This is the place to read design variables, or to fit a model. By default it returns itself.
+        From then on only the returned scheme is used, with its own `yields`, `traits` and `check`. It
+        may be a built-in one; a class that always returns another needs no `draw`.
 
         Parameters
         ----------
         observed
             ``observed.data`` is a copy of the data as they were passed, with all their columns.
-            ``observed.design`` is the `Design`, ``observed.sample_weight`` an array or None, and
+            ``observed.design`` is the `Design`, ``observed.sample_weight`` a read-only array or None, and
             ``observed.cluster_labels`` a list with the values of each column of ``clusters=``.
             ``observed.numbers(variable, name)`` reads a number for each row, from a column's name or
             from the values, and ``observed.codes(variable, name)`` reads labels as codes from 0.
@@ -102,7 +110,7 @@ class Scheme(ABC):
         raise NotImplementedError(f"{self!r} yields data, so it must define realize().")
 
     def check(self, design: Design) -> list[Note]:
-        """Raise if the design does not suit, and return any doubts about it.
+        """Raise if the design does not suit, and return any notes on it.
 
         By default, strata, clusters and independent samples are refused.
         """
@@ -122,6 +130,12 @@ class Scheme(ABC):
     def describe(self) -> str:
         """The scheme's name in a sentence."""
         return f"{self!r} bootstrap"
+
+
+def _cannot_draw(self: Scheme, design: Design, stream: Stream, replicates: range) -> NoReturn:
+    raise TypeError(
+        f"{type(self).__name__} has no draw method. Write one, or let its bind return a scheme that has."
+    )
 
 
 Kind = TypeVar("Kind", bound=type[Scheme])

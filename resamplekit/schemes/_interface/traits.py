@@ -99,18 +99,23 @@ class Traits:
             raise ValueError(f"scale and df must be above 0; got {self.scale!r} and {self.df!r}.")
         if not 0 < self.inflation < math.inf:
             raise ValueError(f"inflation must be above 0; got {self.inflation!r}.")
-        if self.variance_factor is None:
-            return
-        factors = np.asarray(self.variance_factor, dtype=np.float64)
-        if (
-            factors.shape not in ((), (self.R,))
-            or not (np.isfinite(factors) & (factors >= 0)).all()
-        ):
+        # Plain Python values can be compared, and written to a file.
+        for name, value in list(vars(self).items()):
+            if isinstance(value, np.generic):
+                object.__setattr__(self, name, value.item())
+        object.__setattr__(self, "factors", tuple(map(np.asarray, self.factors)))
+        if self.variance_factor is not None:
+            object.__setattr__(self, "variance_factor", self._checked_variance_factor())
+
+    def _checked_variance_factor(self) -> float | tuple[float, ...]:
+        values = np.asarray(self.variance_factor, dtype=np.float64)
+        has_its_shape = values.shape in ((), (self.R,))
+        if not has_its_shape or not (np.isfinite(values) & (values >= 0)).all():
             raise ValueError(
-                "variance_factor must be a number of 0 or more, or one for each of R= replicates."
+                "variance_factor must be a number of 0 or more, or one for each of R= replicates; "
+                f"got {self.variance_factor!r:.60} with R={self.R}."
             )
-        plain = tuple(factors.tolist()) if factors.ndim else float(factors)
-        object.__setattr__(self, "variance_factor", plain)
+        return tuple(values.tolist()) if values.ndim else float(values)
 
     @property
     def resized(self) -> bool:

@@ -1,9 +1,8 @@
 """A design, a scheme and a seed: everything that fixes the resamples."""
 
-import secrets
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,13 @@ from resamplekit.schemes._interface.older_attributes import BY_DEFAULT, own_list
 from resamplekit.schemes._interface.scheme import Scheme, is_storable
 from resamplekit.schemes._interface.traits import Traits
 from resamplekit.schemes._planning.remembered import Remembered
+from resamplekit.schemes._planning.seeds import Seed
+from resamplekit.schemes._planning.user_checks import about_sample_size, check_draws, check_traits
 from resamplekit.schemes._random.stream import Stream
 from resamplekit.schemes._rows.multinomial import Multinomial
 from resamplekit.schemes._rows.ordinary import Ordinary
 from resamplekit.schemes._rows.poisson import PoissonOnePass
 from resamplekit.schemes._rows.r_stream import ROrdinary, RSeed
-
-Seed = int | RSeed
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +55,11 @@ class Plan:
     @cached_property
     def listed(self) -> tuple[str, ...] | None:
         """The valid intervals, if a user's scheme lists them, as a posterior one does by default."""
-        by_default = self.scheme.posterior and type(self.scheme).traits is Scheme.traits
-        return BY_DEFAULT if (own := own_list(self.scheme)) is None and by_default else own
+        own = own_list(self.scheme)
+        states_traits = type(self.scheme).traits is not Scheme.traits
+        if own is None and self.scheme.posterior and not states_traits:
+            return BY_DEFAULT
+        return own
 
     @property
     def counted(self) -> Multinomial | None:
@@ -76,9 +78,13 @@ class Plan:
     @property
     def size(self) -> int:
         """The number of units that are drawn."""
+        if self.one_pass and self.one_pass.clusters:
+            return self.one_pass.clusters
         if self.one_pass:
-            return self.one_pass.clusters or self.design.n
-        return int(self.counted.edges[-1]) if self.counted else units_of(self.design).count
+            return self.design.n
+        if self.counted:
+            return int(self.counted.edges[-1])
+        return units_of(self.design).count
 
     @property
     def has_weights(self) -> bool:
@@ -87,28 +93,15 @@ class Plan:
         return can_draw and self.scheme.yields != "data"
 
     def check(self) -> list[Note]:
-        """The scheme's doubts about the design. A user's scheme also has its first draws checked."""
-        notes = list(self.scheme.check(self.design) or ())
-        if not (is_storable(self.scheme) or isinstance(self.seed, RSeed)):
-            draws = self.draw(range(2))
-            _check_draws(self.scheme, draws, self.design.n)
-            notes += self._about_size(draws)
-        return [Note(note, serious=True) if isinstance(note, str) else note for note in notes]
-
-    def _about_size(self, draws: Any) -> list[Note]:
-        if self.scheme.yields != "rows" or self.design.clusters is not None:
-            return []
-        if not self.traits.fixed_size:
-            return []
-        m = len(draws[0])
-        n = self.design.n
-        if not self.traits.as_drawn or m != len(draws[1]) or 0.9 < m / n < 1.1:
-            return []
-        text = (
-            f"The scheme draws {m:,} of {n:,} rows, so its standard errors and intervals are for a "
-            f"sample of {m:,}. For the full data, let its traits() return Traits(scale=sqrt(m / n))."
-        )
-        return [Note(text, serious=True)]
+        """The scheme's notes on the design. A user's scheme also has its first draws checked."""
+        stated: Iterable[Note | str] = self.scheme.check(self.design) or ()
+        notes = [Note(note, serious=True) if isinstance(note, str) else note for note in stated]
+        if is_storable(self.scheme) or isinstance(self.seed, RSeed):
+            return notes
+        check_traits(self.scheme, self.traits, self.design.n)
+        draws = self.draw(range(2))
+        check_draws(self.scheme, draws, self.design.n)
+        return notes + about_sample_size(self.scheme, self.traits, self.design, draws)
 
     def locate(self, r: int) -> str:
         return f"{self.step} {r} (seed {self.seed})"
@@ -118,39 +111,30 @@ class Plan:
         return f"{self.scheme.describe()} of {self.describe_rows()}"
 
     def describe_rows(self) -> str:
-        design = self.design
-        text = ""
-        if design.sizes:
-            text += f"independent samples of {' and '.join(f'{n:,}' for n in design.sizes)} rows"
-        elif self.counted:
-            text += f"{self.size:,} units, counted in {design.n:,} rows"
-        else:
-            text += f"{design.n:,} rows"
-        if design.clusters is not None:
-            count = design.clusters.max() + 1
-            whole = self.scheme.yields == "rows"
-            text += f", drawn as {count:,} whole clusters" if whole else f" in {count:,} clusters"
-        text += self.one_pass.describe_clusters() if self.one_pass else ""
-        strata = 1 if design.strata is None else design.strata.max() + 1
-        if strata > max(len(design.sizes), 1):
-            text += f", within {strata:,} strata"
-        return text
+        return self._describe_size() + self._describe_clusters() + self._describe_strata()
 
+    def _describe_size(self) -> str:
+        if self.design.sizes:
+            sizes = " and ".join(f"{n:,}" for n in self.design.sizes)
+            return f"independent samples of {sizes} rows"
+        if self.counted:
+            return f"{self.size:,} units, counted in {self.design.n:,} rows"
+        return f"{self.design.n:,} rows"
 
-def _check_draws(scheme: Scheme, draws: Any, n: int) -> None:
-    def is_sound(draw: Array) -> bool:
-        if scheme.yields == "weights":
-            return draw.shape == (n,)
-        return draw.ndim == 1 and draw.dtype.kind in "iu" and bool(((draw >= 0) & (draw < n)).all())
+    def _describe_clusters(self) -> str:
+        if self.one_pass:
+            return self.one_pass.describe_clusters()
+        if self.design.clusters is None:
+            return ""
+        count = self.design.clusters.max() + 1
+        if self.scheme.yields == "rows":
+            return f", drawn as {count:,} whole clusters"
+        return f" in {count:,} clusters"
 
-    if len(draws) != 2 or (
-        scheme.yields != "data" and not all(is_sound(np.asarray(d)) for d in draws)
-    ):
-        wanted = {"rows": f"integers from 0 to {n - 1}", "weights": f"{n} weights"}
-        raise ValueError(
-            f"{type(scheme).__name__}.draw must return one draw for each replicate in the range: "
-            f"{wanted.get(scheme.yields, 'a value for realize')}."
-        )
+    def _describe_strata(self) -> str:
+        count = 1 if self.design.strata is None else self.design.strata.max() + 1
+        samples = max(len(self.design.sizes), 1)  # Each is a stratum, and has been described.
+        return f", within {count:,} strata" if count > samples else ""
 
 
 def as_scheme(scheme: Scheme | None) -> Scheme:
@@ -175,23 +159,3 @@ def make_plan(design: Design, scheme: Scheme | None, seed: Seed, R: int) -> Plan
             "Use an integer seed for clusters, counts and other schemes."
         )
     return Plan(design, ROrdinary(seed, R), seed, Stream.from_seed(seed.seed).child("R"))
-
-
-def as_seed(rng: Any) -> Seed:
-    """The seed that repeats a run. A generator is advanced, as by any other draw from it."""
-    if isinstance(rng, RSeed):
-        return rng
-    if rng is None:
-        return secrets.randbits(53)
-    if isinstance(rng, np.random.Generator):
-        return int(rng.bit_generator.random_raw()) % 2**63
-    if isinstance(rng, np.random.SeedSequence):
-        return int(rng.generate_state(1, np.uint64)[0]) % 2**63
-    if not isinstance(rng, Integral) or isinstance(rng, bool):
-        raise TypeError(
-            "rng must be an integer, a numpy SeedSequence or Generator, rk.RSeed(n) or None; "
-            f"got {rng!r}."
-        )
-    if int(rng) < 0:
-        raise ValueError(f"rng must be an integer of 0 or more; got {rng}.")
-    return int(rng)

@@ -17,9 +17,9 @@ class Remembered(Scheme):
     stored: Mapping[str, Any]
 
     def __post_init__(self) -> None:
-        vars(self).update(yields=self.stored["yields"])
+        object.__setattr__(self, "yields", self.stored["yields"])
         if self.stored["intervals"] is not None:
-            vars(self).update(intervals=tuple(self.stored["intervals"]))
+            object.__setattr__(self, "intervals", tuple(self.stored["intervals"]))
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> Any:
         raise ValueError(

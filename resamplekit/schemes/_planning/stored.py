@@ -15,17 +15,23 @@ from resamplekit.schemes._rows.r_stream import ROrdinary
 
 # These matter only while resamples are drawn, so a file does not hold them.
 _UNSAVED_TRAITS = ("survey", "factors", "may_be_empty", "negative_weights")
+_ARRAY_PREFIX = "scheme."
 
 
 def identify(scheme: Scheme) -> tuple[dict[str, Any], dict[str, Array]]:
     """What tells a scheme from another: its name and parameters, and those that are arrays."""
-    value = Ordinary() if isinstance(scheme, ROrdinary) else scheme
-    if not is_storable(value):
-        return {"name": None, "description": value.describe(), "yields": value.yields}, {}
-    arrays = {key: v for key, v in vars(value).items() if isinstance(v, np.ndarray)}
-    parameters = {key: v for key, v in vars(value).items() if key not in arrays}
-    name = type(value).__name__
-    return {"name": name, "parameters": parameters}, {f"scheme.{k}": v for k, v in arrays.items()}
+    if isinstance(scheme, ROrdinary):
+        scheme = Ordinary()
+    if not is_storable(scheme):
+        return {"name": None, "description": scheme.describe(), "yields": scheme.yields}, {}
+    parameters = {}
+    arrays = {}
+    for field, value in vars(scheme).items():
+        if isinstance(value, np.ndarray):
+            arrays[_ARRAY_PREFIX + field] = value
+        else:
+            parameters[field] = value
+    return {"name": type(scheme).__name__, "parameters": parameters}, arrays
 
 
 def store_scheme(plan: Plan) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -43,5 +49,8 @@ def restore_scheme(stored: Mapping[str, Any], arrays: Mapping[str, Array]) -> Sc
         return Remembered(stored)
     if stored["name"] not in STORABLE:
         raise ValueError(f"The file's scheme, {stored['name']}, needs a newer resamplekit.")
-    own = {k.removeprefix("scheme."): v for k, v in arrays.items() if k.startswith("scheme.")}
-    return STORABLE[stored["name"]](**stored["parameters"], **own)
+    fields = dict(stored["parameters"])
+    for key, array in arrays.items():
+        if key.startswith(_ARRAY_PREFIX):
+            fields[key.removeprefix(_ARRAY_PREFIX)] = array
+    return STORABLE[stored["name"]](**fields)

@@ -1,5 +1,6 @@
 """Counter-based random numbers: those of replicate r need none from the replicates before it."""
 
+import math
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -69,7 +70,8 @@ def draw_positions(stream: Stream, replicates: range, bounds: Array) -> Array:
     out = np.empty((len(replicates), bounds[-1]), np.intp)
     start = replicates.start
     kernels.draw_positions(np.uint64(stream.key), start, bounds, _work(kernels.CHUNK), out)
-    if (paged := _pages(bounds)) is not None:
+    paged = _pages(bounds)
+    if paged is not None:
         used = np.zeros((len(out), len(paged)), np.int64)
         kernels.place_in_pages(np.uint64(stream.child("pages").key), start, paged, used, out)
     return out
@@ -83,9 +85,11 @@ def count_positions(stream: Stream, replicates: range, bounds: Array) -> Array:
     # inner resample does so with probability below 1e-150.
     out = np.empty((len(replicates), bounds[-1]), np.uint8)
     start = replicates.start
-    if (paged := _pages(bounds)) is None and len(bounds) == 2:
-        blocks = _work(min(128, -(-out.shape[1] // 32) * 64))[2:]
-        kernels.count_one_stratum(np.uint64(stream.key), start, *blocks, out)
+    paged = _pages(bounds)
+    if paged is None and len(bounds) == 2:
+        block = min(64, 32 * math.ceil(out.shape[1] / 32))
+        _, _, pairs, draws = _work(2 * block)
+        kernels.count_one_stratum(np.uint64(stream.key), start, pairs, draws, out)
         return out
     out.fill(0)
     work = _work(kernels.CHUNK)
@@ -107,9 +111,9 @@ def count_units(stream: Stream, replicates: range, bounds: Array, order: Array |
         kernels.count_in_lanes(np.uint64(stream.key), replicates.start, bounds, order, work, out)
         return out
     counts = count_positions(stream, replicates, bounds)
-    return (
-        counts if order is None else fold(counts, order[np.newaxis], np.zeros(len(counts), np.intp))
-    )
+    if order is None:
+        return counts
+    return fold(counts, order[np.newaxis], np.zeros(len(counts), np.intp))
 
 
 def draw_gammas(stream: Stream, replicates: range, shapes: Array) -> Array:
@@ -125,7 +129,8 @@ def fold(counts: Array, pools: Array, pool_of: Array) -> Array:
     """Counts of positions as counts of units. Row b has the units ``pools[pool_of[b]]``."""
     from resamplekit.schemes._random import kernels
 
-    kernels.fold(counts, pools, pool_of, out := np.zeros(counts.shape, np.uint8))
+    out = np.zeros(counts.shape, np.uint8)
+    kernels.fold(counts, pools, pool_of, out)
     return out
 
 

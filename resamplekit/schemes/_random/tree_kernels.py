@@ -82,10 +82,8 @@ def _left(key: U64, node: int, total: int, edges: Array, low: int, high: int) ->
     mass = edges[high] - edges[low]
     p = min(left, mass - left) / mass
     own = _word(key, node)
-    if total * p < _BY_INVERSION_BELOW:
-        rarer = _by_inversion(own, total, p)
-    else:
-        rarer = _by_rejection(own, total, p)
+    few = total * p < _BY_INVERSION_BELOW
+    rarer = _by_inversion(own, total, p) if few else _by_rejection(own, total, p)
     return rarer if 2 * left <= mass else total - rarer
 
 

@@ -45,10 +45,12 @@ def block_length(x: Any, kind: Literal["circular", "moving", "stationary"] = "ci
     """
     check_choice(kind, "kind", ("circular", "moving", "stationary"))
     values = as_array(x, "x")
-    if (n := len(values)) < _FEWEST_ROWS:
+    n = len(values)
+    if n < _FEWEST_ROWS:
         raise ValueError(f"x has {n} rows; a block length needs at least {_FEWEST_ROWS}.")
     ratio = max(_bias_ratio(as_numbers(column, "x")) for column in values.reshape(n, -1).T)
-    length = ((1 if kind == "stationary" else 1.5) * ratio**2 * n) ** (1 / 3)
+    constant = 1 if kind == "stationary" else 1.5
+    length = (constant * ratio**2 * n) ** (1 / 3)
     return float(np.clip(length, 1, math.ceil(min(3 * math.sqrt(n), n / 3))))
 
 
@@ -63,7 +65,8 @@ def _bias_ratio(x: Array) -> float:
     products = np.array([x[lag:] @ x[: n - lag] for lag in lags])
     # The window ends at twice the lag that starts the first run of negligible autocorrelations.
     # These are scaled by the sums of squares of the overlap, as in arch, so that the two agree.
-    head, tail = (np.cumsum(np.square(end))[n - 2 - lags] for end in (x, x[::-1]))
+    head = np.cumsum(np.square(x))[n - 2 - lags]
+    tail = np.cumsum(np.square(x[::-1]))[n - 2 - lags]
     negligible = np.abs(products) < 2 * np.sqrt(math.log10(n) / n * head * tail)
     starts = [lag for lag in lags[:-run] if negligible[lag : lag + run].all()]
     width = min(2 * max(starts[0], 1), lags[-1]) if starts else lags[-1]

@@ -45,17 +45,19 @@ class _Blocks(Scheme):
                 f"The blocks (length {self.length:g}) are longer than the data ({design.n:,} rows). "
                 "rk.schemes.block_length(x) suggests a length."
             )
-        if (blocks := design.n / self.length) >= _FEW_BLOCKS:
+        blocks = design.n / self.length
+        if blocks >= _FEW_BLOCKS:
             return []
         text = (
-            f"The series is only {blocks:.3g} blocks long, so intervals tend to be too narrow. "
-            "Use shorter blocks if the dependence allows."
+            f"The series is only {blocks:.3g} blocks long (n = {design.n:,}, block length "
+            f"{self.length:.4g}), so intervals tend to be too narrow. Use shorter blocks if the "
+            "dependence allows."
         )
         return [Note(text, serious=blocks < _VERY_FEW_BLOCKS)]
 
     def _runs(self, n: int, stream: Stream, replicates: range, starts: int) -> Array:
         length = int(self.length)
-        first = stream.integers(replicates, high=starts, size=-(-n // length))
+        first = stream.integers(replicates, high=starts, size=math.ceil(n / length))
         return np.repeat(first, length, axis=1)[:, :n] + np.arange(n) % length
 
 
@@ -157,7 +159,7 @@ class Stationary(_Blocks):
         n = design.n
         steps = np.arange(design.n)
         restarts = stream.child("restarts").uniforms(replicates, n) < 1 / self.length
-        began = np.maximum.accumulate(restarts * steps, axis=1)
+        began = np.maximum.accumulate(restarts * steps, axis=1)  # The row of the last restart.
         starts = np.take_along_axis(stream.integers(replicates, high=n, size=n), began, axis=1)
         return _wrapped(starts + steps - began)
 

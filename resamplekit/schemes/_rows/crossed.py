@@ -71,12 +71,9 @@ class Crossed(Scheme):
         return Traits(factors=(self.first, self.second), citation="Owen 2007")
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
-        def counts(codes: Array, name: str) -> Array:
-            bounds = np.array([0, codes.max() + 1])
-            drawn = count_positions(stream.child(name), replicates, bounds)
-            return drawn.astype(np.int64).take(codes, axis=1)  # A product may not fit in a byte.
-
-        return counts(self.first, "first") * counts(self.second, "second")
+        first = _level_counts(self.first, stream.child("first"), replicates)
+        second = _level_counts(self.second, stream.child("second"), replicates)
+        return first * second
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
         rows = np.arange(design.n)
@@ -90,10 +87,11 @@ class Crossed(Scheme):
             )
         fewer, more = sorted(self._levels())
         texts = []
-        if len(np.unique(self.first * more + self.second)) == more:
+        pairs = len(np.unique(self.first * more + self.second))
+        if pairs == more:
             texts.append(
                 "The factors are nested, not crossed: each level of one occurs with a single level of "
-                "the other. Drawing both overstates the variance; pass the coarser as clusters= instead."
+                "the other. Drawing both overestimates the variance; pass the coarser as clusters= instead."
             )
         if fewer < _FEW_LEVELS:
             texts.append(
@@ -103,9 +101,20 @@ class Crossed(Scheme):
         return [Note(text, serious=True) for text in texts]
 
     def describe(self) -> str:
-        return "pigeonhole bootstrap (crossed factors with {:,} and {:,} levels)".format(
-            *self._levels()
-        )
+        if not all(_are_codes(factor) for factor in (self.first, self.second)):  # Not yet bound.
+            return "pigeonhole bootstrap"
+        first, second = self._levels()
+        return f"pigeonhole bootstrap (crossed factors with {first:,} and {second:,} levels)"
 
     def _levels(self) -> tuple[int, int]:
         return int(self.first.max()) + 1, int(self.second.max()) + 1
+
+
+def _level_counts(codes: Array, stream: Stream, replicates: range) -> Array:
+    """How often each row's level is drawn."""
+    counts = count_positions(stream, replicates, np.array([0, codes.max() + 1]))
+    return counts.astype(np.int64).take(codes, axis=1)  # A product may not fit in a byte.
+
+
+def _are_codes(factor: Any) -> bool:
+    return isinstance(factor, np.ndarray) and factor.dtype.kind == "i"

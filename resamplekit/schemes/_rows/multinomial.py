@@ -34,11 +34,13 @@ class Multinomial(UnitScheme):
 
     @classmethod
     def of(cls, counts: Array, order: Array, strata: Array | None, **more: Any) -> "Multinomial":
-        order = order if counts.all() else order[counts[order] > 0]
-        starts: Any = [] if strata is None else np.flatnonzero(np.diff(strata[order])) + 1
+        if not counts.all():
+            order = order[counts[order] > 0]
         edges = np.zeros(len(order) + 1, np.int64)
         np.cumsum(counts[order], out=edges[1:])
-        return cls(counts, order, edges, np.array([0, *starts, len(order)]), **more)
+        starts: Any = [] if strata is None else np.flatnonzero(np.diff(strata[order])) + 1
+        bounds = np.array([0, *starts, len(order)])
+        return cls(counts, order, edges, bounds, **more)
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
         from resamplekit.schemes._random import tree_kernels
@@ -48,7 +50,8 @@ class Multinomial(UnitScheme):
         return out
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> Array:
-        return np.array(list(map(self.repeated, self.weights(design, stream, replicates))))
+        weights = self.weights(design, stream, replicates)
+        return np.array([self.repeated(counts) for counts in weights])
 
     def repeated(self, counts: Array) -> Array:
         """The row of each unit, in sorted order."""
@@ -120,4 +123,5 @@ class LessOne(UnitScheme):
         return self.counted.counts - (np.arange(design.n) == rows)
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> Array:
-        return np.array(list(map(self.counted.repeated, self.weights(design, stream, replicates))))
+        weights = self.weights(design, stream, replicates)
+        return np.array([self.counted.repeated(counts) for counts in weights])

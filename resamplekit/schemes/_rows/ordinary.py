@@ -64,29 +64,50 @@ class Ordinary(UnitScheme):
 
 
 def about_units(design: Design, studentize: bool = True) -> list[Note]:
-    """Warn of designs in which resampling is known to understate the variance."""
+    """Warn of designs in which resampling is known to underestimate the variance.
+
+    `studentize` says whether the scheme allows the studentized interval, which the notes then advise.
+    """
     if design.strata is None and design.clusters is None:
         return []
     units = units_of(design)
+    notes = []
+    if design.clusters is not None:
+        notes += about_few_clusters(units.count, studentize)
+    if design.strata is None:
+        return notes
     unit = "row" if design.clusters is None else "cluster"
     sizes = np.diff(units.bounds)
-    texts = []
-    cure = " Studentized intervals suffer least." * studentize
-    if design.clusters is not None and units.count < _FEW_CLUSTERS:
-        texts.append(
-            f"With only {units.count} clusters (fewer than {_FEW_CLUSTERS}), bootstrap intervals "
-            f"are too narrow. Report the number of clusters.{cure}"
-        )
-    if design.strata is not None and (lone := np.count_nonzero(sizes == 1)):
-        texts.append(
-            f"{lone} of {len(sizes)} strata have one {unit}, which never varies and so adds no "
+    singletons = np.count_nonzero(sizes == 1)
+    if singletons:
+        text = (
+            f"{singletons} of {len(sizes)} strata have one {unit}, which never varies and so adds no "
             "uncertainty. Merge each with a similar stratum."
         )
+        notes.append(_too_narrow(text, studentize=False))
     # A stratum of m units has (m - 1) / m of its variance under resampling.
-    if len(sizes) > 1 and (shrinkage := len(sizes) / units.count) > _MOST_SHRINKAGE:
-        texts.append(
+    shrinkage = len(sizes) / units.count
+    if len(sizes) > 1 and shrinkage > _MOST_SHRINKAGE:
+        text = (
             f"The strata or samples are small ({units.count} {unit}s in {len(sizes)}), which "
             f"shrinks the bootstrap variance by about {shrinkage:.0%}, so intervals are too narrow. "
-            f"Merge strata if you can.{cure}"
+            "Merge strata if you can."
         )
-    return [Note(text, serious=True, of_replicates=True) for text in texts]
+        notes.append(_too_narrow(text, studentize))
+    return notes
+
+
+def about_few_clusters(count: int, studentize: bool) -> list[Note]:
+    if count >= _FEW_CLUSTERS:
+        return []
+    text = (
+        f"With only {count} clusters (fewer than {_FEW_CLUSTERS}), bootstrap intervals "
+        "are too narrow. Report the number of clusters."
+    )
+    return [_too_narrow(text, studentize)]
+
+
+def _too_narrow(text: str, studentize: bool) -> Note:
+    if studentize:
+        text += " Studentized intervals suffer least."
+    return Note(text, serious=True, of_replicates=True)

@@ -9,14 +9,13 @@ from typing import Any, NoReturn, final
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import group_text
 from resamplekit.errors import Note
 from resamplekit.schemes._interface.design import Design, units_of
 from resamplekit.schemes._interface.observed import Observed
 from resamplekit.schemes._interface.scheme import Scheme, storable
 from resamplekit.schemes._interface.traits import Traits
 from resamplekit.schemes._random.stream import Stream
-from resamplekit.schemes._rows.ordinary import about_units
+from resamplekit.schemes._rows.ordinary import about_few_clusters, about_units
 
 _CITATION = "Hanley and MacGibbon 2006"
 _WHOLE = range(-(2**63), 2**64)
@@ -81,7 +80,10 @@ class Poisson(Scheme):
 
     def _counts(self, design: Design, stream: Stream, replicates: range) -> Array:
         if design.clusters is not None:
-            raise ValueError("Here Poisson cannot see the clusters' ids. Use rk.boot.")
+            raise ValueError(
+                "With clusters, Poisson draws by their labels, which it reads in bind. Use the scheme "
+                "that Poisson().bind(observed) returns."
+            )
         return poisson_counts(stream, replicates, np.arange(design.n, dtype=np.uint64))
 
 
@@ -111,11 +113,13 @@ class PoissonOnePass(Poisson):
     def check(self, design: Design) -> list[Note]:
         if self.clusters is None:
             return []
-        return about_units(Design(self.clusters, None, np.arange(min(self.clusters, 99))), False)
+        return about_few_clusters(self.clusters, studentize=False)
 
     def describe_clusters(self) -> str:
-        count = f"{'about ' * (not self.exact)}{self.clusters or 0:,}"
-        return f", drawn as {count} whole clusters" if self.clusters else ""
+        if not self.clusters:
+            return ""
+        count = f"{self.clusters:,}" if self.exact else f"about {self.clusters:,}"
+        return f", drawn as {count} whole clusters"
 
     def refuse(self, purpose: str) -> NoReturn:
         raise ValueError(
@@ -158,16 +162,28 @@ def joined(columns: Sequence[Array]) -> Array:
 
 
 def _is_whole(label: Any) -> bool:
-    number = isinstance(label, Number | np.bool_) and not isinstance(label, np.timedelta64)
-    return bool(
-        number and abs(float(label)) <= 2**64 and int(label) == label and int(label) in _WHOLE
-    )
+    if not isinstance(label, Number | np.bool_) or isinstance(label, np.timedelta64):
+        return False
+    number: Any = label
+    return bool(abs(float(number)) <= 2**64 and int(number) == number and int(number) in _WHOLE)
 
 
 def _value_of(label: Any) -> int:
-    if not isinstance(label, str | bytes):
-        if _is_whole(label):
-            return int(label) % 2**64
-        label = group_text(label)
-    text = label.encode() if isinstance(label, str) else label
+    if isinstance(label, str):
+        text = label.encode()
+    elif isinstance(label, bytes):
+        text = label
+    elif _is_whole(label):
+        return int(label) % 2**64
+    else:
+        text = _text_of(label).encode()
     return int.from_bytes(blake2b(text, digest_size=8).digest(), "little")
+
+
+def _text_of(label: Any) -> str:
+    """This is part of the stream, so it never changes, however a group's name comes to be written."""
+    if isinstance(label, np.datetime64):
+        return str(np.datetime_as_string(label, "auto"))
+    if isinstance(label, float | np.floating) and label % 1 == 0:
+        return str(int(label))
+    return str(label)

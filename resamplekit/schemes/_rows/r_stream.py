@@ -61,9 +61,8 @@ class ROrdinary(UnitScheme):
         return super().check(design)
 
     def draw_units(self, design: Design, stream: Stream, replicates: range) -> Array:
-        return self._filled(design)[:, replicates.start : replicates.stop].T.astype(
-            np.intp, order="C"
-        )
+        columns = self._filled(design)[:, replicates.start : replicates.stop]
+        return columns.T.astype(np.intp, order="C")
 
     def _filled(self, design: Design) -> Array:
         if self._array is None:

@@ -65,8 +65,9 @@ class Subsample(Scheme):
             raise ValueError(
                 f"rate must be a number above 0: 0.5 for a mean, 1 for a maximum; got {rate!r}."
             )
-        m = check_count(self.m, "m", 2)
-        vars(self).update(m=m, replace=bool(self.replace), rate=float(rate))
+        object.__setattr__(self, "m", check_count(self.m, "m", 2))
+        object.__setattr__(self, "replace", bool(self.replace))
+        object.__setattr__(self, "rate", float(rate))
 
     def traits(self, design: Design) -> Traits:
         share = self._shares(design).sum() / units_of(design).count
@@ -107,17 +108,19 @@ class Subsample(Scheme):
         """How many units each stratum gives, by largest remainders. It raises if m does not suit."""
         units = units_of(design)
         unit = "rows" if design.clusters is None else "clusters"
-        if self.m > (most := units.count - (not self.replace)):
+        most = units.count if self.replace else units.count - 1
+        if self.m > most:
             raise ValueError(
                 f"m={self.m:,} is too many for {units.count:,} {unit}: the limit is {most:,}. Take a "
                 f"small share of them, such as m={max(2, math.isqrt(units.count))}."
             )
         sizes = np.diff(units.bounds)
         shares, remainders = np.divmod(sizes * self.m, units.count)
-        shares[np.argsort(-remainders, kind="stable")[: self.m - shares.sum()]] += 1
+        largest_first = np.argsort(-remainders, kind="stable")
+        shares[largest_first[: self.m - shares.sum()]] += 1
         if not shares.all():
             raise ValueError(
                 f"m={self.m:,} leaves a stratum or sample with no {unit}. Raise m to at least "
-                f"{-(-units.count // sizes.min()):,}, or merge the small strata."
+                f"{math.ceil(units.count / sizes.min()):,}, or merge the small strata."
             )
         return shares

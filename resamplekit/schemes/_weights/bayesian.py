@@ -46,14 +46,13 @@ class Bayesian(Scheme):
         return Traits(target="posterior", citation="Rubin 1981")
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> Array:
+        # Exponential variates over their mean are flat Dirichlet weights. The logs' signs cancel.
         units = units_of(design)
-        gaps = np.log(stream.uniforms(replicates, units.count))
         sizes = np.diff(units.bounds)
-        means = np.add.reduceat(gaps, units.bounds[:-1], axis=1) / sizes
-        gaps /= means if len(sizes) == 1 else np.repeat(means, sizes, axis=1)
-        if units.order is not None:
-            gaps[:, units.order] = gaps.copy()
-        return units.spread(gaps)
+        weights = np.log(stream.uniforms(replicates, units.count))
+        means = np.add.reduceat(weights, units.bounds[:-1], axis=1) / sizes
+        weights /= means if len(sizes) == 1 else np.repeat(means, sizes, axis=1)
+        return units.spread(units.by_unit(weights))
 
     def check(self, design: Design) -> list[Note]:
         return about_units(design, studentize=False)

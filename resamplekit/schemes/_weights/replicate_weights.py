@@ -48,7 +48,8 @@ class ReplicateWeights(Scheme):
     ----------
     weights : matrix, frame or list of str
         A row for each row of the data and a column for each replicate, or the names of those
-        columns. They already hold the base weight.
+        columns. They already hold the base weight. Some may be negative, as in the American Community
+        Survey; a statistic that cannot take those, such as a quantile, is then refused.
     method : {"bootstrap", "brr", "fay", "jk1", "jkn", "sdr"}
         In that order, `scale` defaults to 1 / (R - 1), 1 / R, 1 / (R (1 - rho)²), (R - 1) / R, 1
         and 4 / R.
@@ -80,7 +81,10 @@ class ReplicateWeights(Scheme):
 
     method: str
     _columns: tuple[Any, ...]  # Not `weights`, which is a method of every scheme.
-    _stated: dict[str, Any]
+    _factors: Array
+    _mse: bool
+    _df: float | None
+    _rho: float | None
 
     yields = "weights"
 
@@ -102,19 +106,22 @@ class ReplicateWeights(Scheme):
                 raise ValueError(f"{name} must be a finite number above 0; got {value!r}.")
         columns = _as_columns(weights)
         factors = _scale(method, len(columns), rho, scale) * _rscales(method, len(columns), rscales)
-        stated = {
-            "factors": factors,
-            "mse": bool(mse),
-            "df": df and float(df),
-            "rho": rho and float(rho),
-        }
-        vars(self).update(method=method, _columns=columns, _stated=stated)
+        object.__setattr__(self, "method", method)
+        object.__setattr__(self, "_columns", columns)
+        object.__setattr__(self, "_factors", factors)
+        object.__setattr__(self, "_mse", bool(mse))
+        object.__setattr__(self, "_df", None if df is None else float(df))
+        # A rho of 0 keeps its type, since `describe` prints it and that identifies a checkpoint.
+        object.__setattr__(self, "_rho", float(rho) if rho else rho)
 
     def __repr__(self) -> str:
         return f"ReplicateWeights(<{len(self._columns)} columns>, {self.method!r})"
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> NoReturn:
-        raise ValueError("Replicate weights need the data's own. Use rk.boot with sample_weight=.")
+        raise ValueError(
+            "Replicate weights replace the full-sample weights, which they read in bind. Use rk.boot "
+            "with sample_weight=."
+        )
 
     def bind(self, observed: Observed) -> "PublishedWeights":
         sample_weight = observed.sample_weight
@@ -133,8 +140,9 @@ class ReplicateWeights(Scheme):
             )
         full = np.array([observed.numbers(each, "weights") for each in self._columns])
         _check_values(full, sample_weight)
-        stated: Any = self._stated | {"df": self._stated["df"] or _degrees_of_freedom(full)}
-        return PublishedWeights(full, np.array(sample_weight), self.method, **stated)
+        df = _degrees_of_freedom(full) if self._df is None else self._df
+        base = np.array(sample_weight)
+        return PublishedWeights(full, base, self.method, self._factors, self._mse, df, self._rho)
 
 
 @final
@@ -166,6 +174,7 @@ class PublishedWeights(Scheme):
             needs_smooth=_KINDS[self.method].jackknife,
             df=self.df,
             R=len(self.full),
+            negative_weights=bool(self.full.min() < 0),
             citation=_KINDS[self.method].citation,
         )
 
@@ -188,14 +197,21 @@ class PublishedWeights(Scheme):
         return [Note(text, serious=True)]
 
     def describe(self) -> str:
-        details = ["supplied weights", *[f"rho = {self.rho}"] * (self.rho is not None)]
-        details += ["centred on the estimate"] * self.mse
+        details = ["supplied weights"]
+        if self.rho is not None:
+            details.append(f"rho = {self.rho}")
+        if self.mse:
+            details.append("centred on the estimate")
         return f"survey's {_KINDS[self.method].phrase} ({', '.join(details)})"
 
     def bind(self, observed: Observed) -> "PublishedWeights":
+        check_one_sample(observed.design)
         sample_weight = observed.sample_weight
         if sample_weight is None or not np.array_equal(sample_weight, self.base):
-            raise ValueError("This is the scheme of a run with other weights. Make a new one.")
+            raise ValueError(
+                "These replicate weights were bound to another sample_weight. Make a new "
+                "ReplicateWeights for these data."
+            )
         return self
 
 
@@ -205,18 +221,25 @@ def _as_columns(weights: Any) -> tuple[Any, ...]:
         columns = tuple(column.copy() for _, column in weights.items())
     elif isinstance(weights, str):
         columns = (weights,)
-    elif (array := as_array(weights, "weights")).ndim == 2:
-        columns = tuple(np.array(array.T))
     else:
-        columns = tuple(array.tolist()) if isinstance(array.flat[0], str) else ()
-        if len(set(columns)) < len(columns):
-            raise ValueError("weights names a column twice. Name each replicate's column once.")
+        columns = _columns_of_array(as_array(weights, "weights"))
     if len(columns) < 2:
         raise ValueError(
-            "weights needs two or more columns, one for each replicate. Pass a matrix, or a list "
-            "of the columns' names."
+            f"weights needs two or more columns, one for each replicate; got {len(columns)}. Pass a "
+            "matrix, or a list of the columns' names."
         )
     return columns
+
+
+def _columns_of_array(array: Array) -> tuple[Any, ...]:
+    if array.ndim == 2:
+        return tuple(np.array(array.T))
+    if not isinstance(array.flat[0], str):
+        return (array,)
+    names = tuple(array.tolist())
+    if len(set(names)) < len(names):
+        raise ValueError("weights names a column twice. Name each replicate's column once.")
+    return names
 
 
 def _scale(method: str, R: int, rho: Any, scale: float | None) -> float:
@@ -224,8 +247,12 @@ def _scale(method: str, R: int, rho: Any, scale: float | None) -> float:
         raise ValueError(f'rho= is for method="fay", not {method!r}.')
     if method == "fay" and not (isinstance(rho, Real) and 0 <= float(rho) < 1):
         raise ValueError(f'method="fay" needs the survey\'s rho=, from 0 to below 1; got {rho!r}.')
-    own = {"bootstrap": 1 / (R - 1), "jk1": (R - 1) / R, "jkn": 1, "sdr": 4 / R}
-    return scale or own.get(method, 1 / (R * (1 - (rho or 0)) ** 2))
+    if scale is not None:
+        return scale
+    if method == "fay":
+        return 1 / (R * (1 - rho) ** 2)
+    usual = {"bootstrap": 1 / (R - 1), "brr": 1 / R, "jk1": (R - 1) / R, "jkn": 1, "sdr": 4 / R}
+    return usual[method]
 
 
 def _rscales(method: str, R: int, rscales: Any) -> Array:
@@ -246,26 +273,32 @@ def _rscales(method: str, R: int, rscales: Any) -> Array:
 
 
 def _check_values(full: Array, base: Array) -> None:
-    if full.min() < 0:
-        column, row = np.argwhere(full < 0)[0]
-        raise ValueError(
-            f"weights is negative at row {row} of column {column}. Weights must be 0 or more."
-        )
-    if len(empty := np.flatnonzero(~full.any(axis=1))):
+    empty = np.flatnonzero(~full.any(axis=1))
+    if len(empty):
         raise ValueError(
             f"Column {empty[0]} of weights is all 0. If you filtered the data, use by= instead."
         )
-    if len(rows := np.flatnonzero((base == 0) & full.any(axis=0))):
+    rows = np.flatnonzero((base == 0) & full.any(axis=0))
+    if len(rows):
         raise ValueError(
             f"Row {rows[0]} has replicate weights, but a full-sample weight of 0. Check that they "
             "belong together. For a domain, leave the weights as they are and use by=."
         )
+    # Calibration makes a few weights negative, but each replicate still stands for the population.
+    totals = full.sum(axis=1)
+    if totals.min() <= 0:
+        raise ValueError(
+            f"Column {totals.argmin()} of weights adds up to {totals.min():g}. Some weights may be "
+            "negative, but not their total. Check for codes of missing values and, if you filtered "
+            "the data, use by= instead."
+        )
 
 
 def _degrees_of_freedom(full: Array) -> int:
-    unit = full / np.linalg.norm(full, axis=1, keepdims=True)
-    if (rank := int(np.linalg.matrix_rank(unit.T, _RANK_TOLERANCE))) < 2:
+    normalized = full / np.linalg.norm(full, axis=1, keepdims=True)
+    rank = int(np.linalg.matrix_rank(normalized.T, _RANK_TOLERANCE))
+    if rank < 2:
         raise ValueError(
-            "The columns of weights are all alike, so they give no variance. Check them."
+            f"The {len(full)} columns of weights are all alike, so they give no variance. Check them."
         )
     return rank - 1

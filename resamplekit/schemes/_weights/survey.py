@@ -77,7 +77,8 @@ class Survey(Scheme):
         sizes = np.diff(units_of(design).bounds)
         inflation = 1.0
         if self.lonely == "average":
-            inflation = len(sizes) / max(1, len(sizes) - int(self._is_lonely(design).sum()))
+            others = len(sizes) - int(self._is_lonely(design).sum())
+            inflation = len(sizes) / max(1, others)
         return Traits(
             inflation=inflation,
             shows_bias=False,
@@ -88,17 +89,13 @@ class Survey(Scheme):
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> Array:
         units = units_of(design)
-        count = len(replicates)
         sizes = np.diff(units.bounds)
-        drawn = np.delete(draw_positions(stream, replicates, units.bounds), units.bounds[1:] - 1, 1)
-        drawn += units.count * np.arange(count)[:, np.newaxis]
-        times = np.bincount(drawn.ravel(), minlength=count * units.count).reshape(count, -1)
-        reach = np.sqrt(1 - sizes / self._populations(design)) * (sizes > 1)
-        factors = times * np.repeat(reach * sizes / np.maximum(sizes - 1, 1), sizes)
-        factors += np.repeat(1 - reach, sizes)
-        if units.order is not None:
-            factors[:, units.order] = factors.copy()
-        return units.spread(factors)
+        times = _times_drawn(stream, replicates, units.bounds)
+        correction = np.sqrt(1 - sizes / self._populations(design))
+        correction[sizes == 1] = 0  # A lone unit keeps its weight.
+        factors = times * np.repeat(correction * sizes / np.maximum(sizes - 1, 1), sizes)
+        factors += np.repeat(1 - correction, sizes)
+        return units.spread(units.by_unit(factors))
 
     def check(self, design: Design) -> list[Note]:
         sizes = np.diff(units_of(design).bounds)
@@ -106,10 +103,11 @@ class Survey(Scheme):
             self._check_population(design, sizes)
         if sizes.max() == 1:
             raise ValueError(
-                "No stratum has two primary units, so the variance cannot be estimated. Merge "
-                "strata, and check that strata= and clusters= are not swapped."
+                f"No stratum has two primary units ({len(sizes):,} strata of one), so the variance cannot "
+                "be estimated. Merge strata, and check that strata= and clusters= are not swapped."
             )
-        if self.lonely == "raise" and (lonely := self._is_lonely(design)).any():
+        lonely = self._is_lonely(design)
+        if self.lonely == "raise" and lonely.any():
             raise ValueError(
                 f"{lonely.sum()} of {len(sizes)} strata have one primary unit, the first at row "
                 f"{_first_rows(design)[lonely][0]}. If you filtered the data, keep every row and use "
@@ -118,7 +116,7 @@ class Survey(Scheme):
         return []
 
     def describe(self) -> str:
-        corrected = "finite-population " * (self.population is not None)
+        corrected = "" if self.population is None else "finite-population "
         return f"rescaled {corrected}survey bootstrap{_LONELY[self.lonely]}"
 
     def _populations(self, design: Design) -> Any:
@@ -132,17 +130,28 @@ class Survey(Scheme):
     def _check_population(self, design: Design, sizes: Array) -> None:
         strata = np.zeros(design.n, int) if design.strata is None else design.strata
         stated = self.population[np.unique(strata, return_index=True)[1]][strata]
-        if len(varying := np.flatnonzero(stated != self.population)):
+        varying = np.flatnonzero(stated != self.population)
+        if len(varying):
             raise ValueError(
                 f"population varies within the stratum of row {varying[0]}. Give each row the number "
                 "of primary units in its stratum's population, and pass strata=."
             )
-        if len(short := np.flatnonzero(self._populations(design) < sizes)):
+        short = np.flatnonzero(self._populations(design) < sizes)
+        if len(short):
             row = _first_rows(design)[short[0]]
             raise ValueError(
                 f"population is {self.population[row]:g} at row {row}, but {sizes[short[0]]:,} units "
                 "of that stratum were sampled. Give the number of units, not the sampling fraction."
             )
+
+
+def _times_drawn(stream: Stream, replicates: range, bounds: Array) -> Array:
+    """How often each position is drawn, if each stratum's last draw is left out."""
+    count = len(replicates)
+    width = bounds[-1]
+    drawn = np.delete(draw_positions(stream, replicates, bounds), bounds[1:] - 1, axis=1)
+    drawn += width * np.arange(count)[:, np.newaxis]  # So that one bincount serves the batch.
+    return np.bincount(drawn.ravel(), minlength=count * width).reshape(count, width)
 
 
 def _first_rows(design: Design) -> Array:

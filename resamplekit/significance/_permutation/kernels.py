@@ -1,4 +1,4 @@
-"""Arrangements, compiled. Published results depend on them: docs/architecture.md is their spec."""
+"""Arrangements, compiled. Published results depend on them: docs/stream.md is their spec."""
 
 import numpy as np
 

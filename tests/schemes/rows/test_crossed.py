@@ -81,7 +81,7 @@ def test_a_model_finds_the_factors_among_the_rows_that_it_kept():
     close(result.t[:, 0], run(data=Y[1:], scheme=Crossed(USER[1:], ITEM[1:])).t)
 
 
-def test_doubts():
+def test_notes():
     notes = lambda *args, **more: rk.ci.basic(run(*args, **more))
     assert noted(notes(scheme=Crossed(USER, np.arange(500) // 5)), "nested")
     assert noted(notes(scheme=Crossed(USER, ITEM % 5)), "only 5 levels")

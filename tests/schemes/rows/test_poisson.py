@@ -147,3 +147,16 @@ def test_refusals():
         boot(np.mean, X, strata=[0, 1] * 30)
     with pytest.raises(ValueError, match="vary in size"):
         rk.ci.calibrated(boot(np.mean, X))
+
+
+@pytest.mark.parametrize(
+    ("labels", "released"),
+    [
+        (np.array([1, 2, 3, 4], "m8[D]").astype("m8[us]"), [6, 9, 1, 8, 9, 6, 2, 8]),
+        (np.array([1, 2, 3, 4], "M8[D]").astype("M8[us]"), [9, 9, 9, 10, 14, 8, 0, 16]),
+        (np.array([1e30, 2.5, 3, 4]), [0, 7, 2, 2, 0, 7, 8, 7]),
+    ],
+)
+def test_ids_do_not_follow_the_names_of_groups(labels, released):
+    result = rk.boot(np.sum, np.arange(4.0), 8, rng=1, clusters=labels, scheme=rk.schemes.Poisson())
+    assert result.t.tolist() == released

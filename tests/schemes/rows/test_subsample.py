@@ -72,7 +72,7 @@ def test_a_maximum_gets_the_basic_interval_and_no_warning():
     assert "Politis and Romano 1994" in rk.report.methods_text(interval)
 
 
-def test_doubts():
+def test_notes():
     basic = lambda scheme, **more: rk.ci.basic(
         rk.boot(np.max, U, 999, rng=1, scheme=scheme, **more)
     )

@@ -121,7 +121,7 @@ def test_jackknife_weights_are_doubted_for_a_quantile():
         (lambda: ReplicateWeights(W, "jkn", rscales=[1, 1]), "has 2 values"),
         (lambda: ReplicateWeights(W[:, 0], "brr"), "two or more columns"),
         (lambda: run(ReplicateWeights(W.T, "brr")), "a column for each replicate"),
-        (lambda: run(ReplicateWeights(W - 1, "brr")), "negative"),
+        (lambda: run(ReplicateWeights(-W, "brr")), "adds up to -.*not their total"),
         (lambda: run(ReplicateWeights(["w0", "nope"], "brr")), "not a column"),
         (lambda: run(ReplicateWeights(WIDE[NAMES][::-1], "brr")), "another order"),
         (lambda: run(scheme_of("brr"), sample_weight=None), "Pass sample_weight="),

@@ -11,12 +11,22 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.result.migration import from_version_1
+from resamplekit.result.files.migration import from_version_1
 from resamplekit.schemes import RSeed, Seed
 
 FORMAT = "resamplekit"
 VERSION = 2
 Location = str | os.PathLike[str]
+# What reading raises for a file of another kind, or a damaged one.
+_UNREADABLE = (
+    zipfile.BadZipFile,
+    EOFError,
+    KeyError,
+    NotImplementedError,
+    OSError,
+    TypeError,
+    ValueError,
+)
 
 
 def has_content(path: Location) -> bool:
@@ -24,7 +34,8 @@ def has_content(path: Location) -> bool:
 
 
 def check_folder(path: Location) -> None:
-    if not (folder := Path(path).resolve().parent).is_dir():
+    folder = Path(path).resolve().parent
+    if not folder.is_dir():
         raise FileNotFoundError(f"The folder {folder} does not exist. Create it first.")
     if not os.access(folder, os.W_OK):
         raise PermissionError(f"The folder {folder} is read-only. Use another.")
@@ -41,24 +52,18 @@ def read_archive(
                 ours = header["format"] == FORMAT
                 newer = header["version"] > VERSION
                 arrays = {} if newer or header_only else dict(archive)
-        except (
-            zipfile.BadZipFile,
-            EOFError,
-            KeyError,
-            NotImplementedError,
-            OSError,
-            TypeError,
-            ValueError,
-        ):
-            ours = newer = False
+        except _UNREADABLE:
+            ours = False
     if not ours:
         problem = f"is not a resamplekit {kind}, or it is truncated or damaged"
     elif newer:
         problem = f"has format version {header['version']}, which needs a newer resamplekit"
     elif header["kind"] != kind:
         problem = f"is a {header['kind']}, not a {kind}"
+    elif header["version"] == 1:
+        return from_version_1(header), arrays
     else:
-        return (from_version_1(header) if header["version"] == 1 else header), arrays
+        return header, arrays
     raise ValueError(f"{os.fspath(path)} {problem}. It was left as it is; use another path.")
 
 
@@ -83,8 +88,9 @@ def write_archive(
 
 def seed_to_json(seed: Seed) -> dict[str, Any]:
     # As text, since a seed may have more digits than other JSON readers keep.
-    is_r = isinstance(seed, RSeed)
-    return {"value": str(seed.seed if isinstance(seed, RSeed) else seed), "r": is_r}
+    if isinstance(seed, RSeed):
+        return {"value": str(seed.seed), "r": True}
+    return {"value": str(seed), "r": False}
 
 
 def seed_from_json(stored: Mapping[str, Any]) -> Seed:

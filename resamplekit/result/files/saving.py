@@ -10,8 +10,8 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import Groups, fingerprint
 from resamplekit.errors import Note, warn
-from resamplekit.result import archive
 from resamplekit.result.deletions import Influence, Jackknife, PendingJackknife
+from resamplekit.result.files import archive
 from resamplekit.result.run import Run, Saved
 from resamplekit.schemes import Design, Plan, make_plan, restore_scheme, store_scheme
 from resamplekit.statistic import UNKNOWN, Facts, Form, GroupedName, Outputs
@@ -22,87 +22,93 @@ Section = tuple[dict[str, Any], dict[str, Any]]  # Entries of the header, and ar
 
 def save(path: archive.Location, run: Run) -> None:
     if archive.has_content(path):
-        archive.read_archive(path, KIND)
+        archive.read_archive(path, KIND)  # It raises rather than replace a file of another kind.
     header = {
         "made_by": run.saved.version,
         "data": run.data.digest() if run.data else run.saved.data,
         "notes": [asdict(note) for note in run.fixed_notes],
         "events": [{**asdict(note), "count": count} for note, count in run.events.items()],
         "remarks": run.remarks,
-        "groups": run.groups and run.groups.names,
+        "groups": run.groups.names if run.groups else None,
         "parents": {name: run.parents[name] for name in run.names if name in run.parents},
     }
-    arrays = {"sample_weight": run.sample_weight, "by": run.groups and run.groups.codes}
+    arrays = {"sample_weight": run.sample_weight, "by": run.groups.codes if run.groups else None}
     for entries, more in (_outputs(run), _plan(run.plan), _form(run), _influence(run)):
-        header = header | entries
-        arrays = arrays | more
+        header |= entries
+        arrays |= more
     archive.write_archive(path, KIND, header, arrays)
 
 
 def restore_run(path: archive.Location) -> Run:
     header, arrays = archive.read_archive(path, KIND)
-    t0 = arrays["t0"]
     t = arrays["t"].reshape(len(arrays["t"]), -1)
-    facts = (UNKNOWN,) * t0.size
-    if header["facts"] is not None:
-        kinds = [Facts(**each) for each in header["facts"]]
-        facts = tuple(kinds[j] for j in arrays["facts"].tolist())
+    groups = Groups(arrays["by"], tuple(header["groups"])) if header["groups"] else None
+    events = {Note(event["text"], event["serious"]): event["count"] for event in header["events"]}
     has_facts = header["facts"] is not None
     run = Run(
-        Outputs(
-            t0.ravel(),
-            t0.shape,
-            tuple(header["names"]),
-            facts,
-            None,
-            header["cells"] and tuple(map(GroupedName._make, header["cells"])),
-        ),
+        _restore_outputs(header, arrays),
         t,
-        plan=header["plan"] and _restore_plan(header["plan"], arrays, len(t)),
+        plan=_restore_plan(header["plan"], arrays, len(t)),
         form=Form(**header["form"]),
         sample_weight=arrays.get("sample_weight"),
-        jackknife=header["jackknife"] and _restore_jackknife(header["jackknife"], arrays),
+        jackknife=_restore_jackknife(header["jackknife"], arrays),
         fixed_notes=tuple(Note(**note) for note in header["notes"]),
-        events=Counter({Note(e["text"], e["serious"]): e["count"] for e in header["events"]}),
-        groups=header["groups"] and Groups(arrays["by"], tuple(header["groups"])),
+        events=Counter(events),
+        groups=groups,
         parents=header["parents"],
         remarks=tuple(header["remarks"]),
         saved=Saved(header["made_by"], header["data"], header["unsaved_kwargs"], has_facts),
     )
     if "infinitesimal" in arrays:
-        values = arrays["infinitesimal"]
         strata = arrays.get("infinitesimal_strata")
-        run.memo["infinitesimal"] = Influence(values, strata, "infinitesimal jackknife")
+        influence = Influence(arrays["infinitesimal"], strata, "infinitesimal jackknife")
+        run.memo["infinitesimal"] = influence
     return run
 
 
 def _outputs(run: Run) -> Section:
     outputs = run.outputs
-    kinds = {facts: j for j, facts in enumerate(dict.fromkeys(outputs.facts))}
+    distinct = {facts: j for j, facts in enumerate(dict.fromkeys(outputs.facts))}
     # As text, since JSON has no infinity.
-    stated = [asdict(facts) | {"range": list(map(str, facts.range))} for facts in kinds]
-    return {
+    stated = [asdict(facts) | {"range": list(map(str, facts.range))} for facts in distinct]
+    entries = {
         "names": outputs.names,
-        "cells": outputs.grouped_names,
+        "cells": outputs.grouped_names,  # The key is part of the format.
         "facts": stated if run.saved.has_facts else None,
-    }, {
+    }
+    arrays = {
         "t0": outputs.estimate.reshape(outputs.shape),
         "t": run.t.reshape(run.R, *outputs.shape),
-        "facts": np.array([kinds[facts] for facts in outputs.facts]),
+        "facts": np.array([distinct[facts] for facts in outputs.facts]),
     }
+    return entries, arrays
+
+
+def _restore_outputs(header: dict[str, Any], arrays: dict[str, Array]) -> Outputs:
+    t0 = arrays["t0"]
+    facts = (UNKNOWN,) * t0.size
+    if header["facts"] is not None:
+        distinct = [Facts(**each) for each in header["facts"]]
+        facts = tuple(distinct[j] for j in arrays["facts"].tolist())
+    grouped_names = None
+    if header["cells"]:
+        grouped_names = tuple(GroupedName(*pair) for pair in header["cells"])
+    return Outputs(t0.ravel(), t0.shape, tuple(header["names"]), facts, None, grouped_names)
 
 
 def _plan(plan: Plan | None) -> Section:
     if plan is None:
         return {"plan": None}, {}
-    (scheme, arrays) = store_scheme(plan)
+    scheme, arrays = store_scheme(plan)
     design = plan.design
     stored = {"n": design.n, "sizes": design.sizes, "seed": archive.seed_to_json(plan.seed)}
     rows = {"strata": design.strata, "clusters": design.clusters}
     return {"plan": stored | {"scheme": scheme}}, rows | arrays
 
 
-def _restore_plan(stored: dict[str, Any], arrays: dict[str, Array], R: int) -> Plan:
+def _restore_plan(stored: dict[str, Any] | None, arrays: dict[str, Array], R: int) -> Plan | None:
+    if stored is None:
+        return None
     strata = arrays.get("strata")
     clusters = arrays.get("clusters")
     design = Design(stored["n"], strata, clusters, tuple(stored["sizes"]))
@@ -123,17 +129,22 @@ def _form(run: Run) -> Section:
 
 def _influence(run: Run) -> Section:
     stored = None
-    arrays = dict[str, Any]()
-    if run.jackknife and (jackknife := _attempted(run.jackknife)):
-        stored = {"grouped": jackknife.grouped, "supplied": jackknife.supplied}
-        stored |= {"quick": run.jackknife.quick, "notes": list(map(asdict, jackknife.doubts))}  # type: ignore[dict-item]
-        arrays = {
-            "jackknife": jackknife.changes,
-            "jackknife_strata": jackknife.strata,
-            "jackknife_counts": jackknife.counts,
+    arrays: dict[str, Any] = {}
+    jackknife = _attempted(run.jackknife) if run.jackknife else None
+    if run.jackknife and jackknife:
+        stored = {
+            "grouped": jackknife.grouped,
+            "supplied": jackknife.supplied,
+            "quick": run.jackknife.quick,
+            "notes": [asdict(note) for note in jackknife.notes],
         }
-    if derivatives := run.memo.get("infinitesimal"):
-        arrays |= {"infinitesimal": derivatives.values, "infinitesimal_strata": derivatives.strata}
+        arrays["jackknife"] = jackknife.changes
+        arrays["jackknife_strata"] = jackknife.strata
+        arrays["jackknife_counts"] = jackknife.counts
+    derivatives = run.memo.get("infinitesimal")
+    if derivatives:
+        arrays["infinitesimal"] = derivatives.values
+        arrays["infinitesimal_strata"] = derivatives.strata
     return {"jackknife": stored}, arrays
 
 
@@ -146,17 +157,18 @@ def _attempted(jackknife: PendingJackknife) -> Jackknife | None:
         return None
 
 
-def _restore_jackknife(stored: dict[str, Any], arrays: dict[str, Array]) -> PendingJackknife:
-    changes = arrays["jackknife"]
-    strata = arrays.get("jackknife_strata")
-    doubts = tuple(Note(**note) for note in stored["notes"])
+def _restore_jackknife(
+    stored: dict[str, Any] | None, arrays: dict[str, Array]
+) -> PendingJackknife | None:
+    if stored is None:
+        return None
     jackknife = Jackknife(
-        changes,
-        strata,
-        stored["grouped"],
-        stored["supplied"],
-        doubts,
-        arrays.get("jackknife_counts"),
+        arrays["jackknife"],
+        strata=arrays.get("jackknife_strata"),
+        grouped=stored["grouped"],
+        supplied=stored["supplied"],
+        notes=tuple(Note(**note) for note in stored["notes"]),
+        counts=arrays.get("jackknife_counts"),
     )
     return PendingJackknife(jackknife, stored["quick"])
 

@@ -11,17 +11,32 @@ _CITED = {  # The only schemes of ours that were stored as code, and have a sour
 
 
 def from_version_1(header: dict[str, Any]) -> dict[str, Any]:
-    if "run" in header:  # A checkpoint keeps only what identifies its scheme.
-        scheme = {
-            k: v for k, v in header["run"]["scheme"].items() if k not in ("intervals", "posterior")
-        }
-        return header | {"run": header["run"] | {"scheme": scheme}, "writer": None}
+    return _checkpoint(header) if "run" in header else _saved_result(header)
+
+
+def _checkpoint(header: dict[str, Any]) -> dict[str, Any]:
+    """It keeps only what identifies its scheme."""
+    scheme = dict(header["run"]["scheme"])
+    scheme.pop("intervals", None)
+    scheme.pop("posterior", None)
+    return header | {"run": header["run"] | {"scheme": scheme}, "writer": None}
+
+
+def _saved_result(header: dict[str, Any]) -> dict[str, Any]:
     plan = header["plan"]
-    kind = header["jackknife"]
-    flags = {"grouped": kind == "grouped jackknife", "supplied": kind == "supplied"}
+    if plan is not None:
+        plan = plan | {"scheme": _with_traits(plan["scheme"])}
+    jackknife = None
+    if header["jackknife"]:
+        jackknife = {
+            "grouped": header["jackknife"] == "grouped jackknife",
+            "supplied": header["jackknife"] == "supplied",
+            "quick": header.get("quick", False),
+            "notes": [],
+        }
     return header | {
-        "plan": plan and plan | {"scheme": _with_traits(plan["scheme"])},
-        "jackknife": kind and flags | {"quick": header.get("quick", False), "notes": []},
+        "plan": plan,
+        "jackknife": jackknife,
         "facts": None,
         "cells": None,
         "groups": None,
