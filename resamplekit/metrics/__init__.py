@@ -19,7 +19,7 @@ from resamplekit.metrics._confusion.rates import (
     specificity_ratio,
 )
 from resamplekit.metrics._confusion.report import classification_report
-from resamplekit.metrics._inputs.labels import as_binary, as_classes
+from resamplekit.metrics._inputs.labels import as_binary
 from resamplekit.metrics._probabilities.calibration_curve import calibration_curve
 from resamplekit.metrics._probabilities.ece import ece
 from resamplekit.metrics._probabilities.losses import brier, log_loss

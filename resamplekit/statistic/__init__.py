@@ -1,6 +1,7 @@
 """The extension point that gives a statistic a fast path."""
 
 from resamplekit.errors import Note
+from resamplekit.statistic._additive import Additive, AdditiveKernel, Summands, additive
 from resamplekit.statistic._arguments.call import Call, Form
 from resamplekit.statistic._arguments.signature import (
     free_axis,
@@ -30,6 +31,7 @@ from resamplekit.statistic._evaluation.evaluator import (
 )
 from resamplekit.statistic._evaluation.rearranged import RearrangedCall
 from resamplekit.statistic._facts import UNKNOWN, Facts, Point, for_each
+from resamplekit.statistic._feature_sums import FeatureSums
 from resamplekit.statistic._kernel import (
     Kernel,
     cast_weights,
@@ -37,7 +39,7 @@ from resamplekit.statistic._kernel import (
     facts_of,
     from_kernel,
 )
-from resamplekit.statistic._means import FromMeans, add_sums, from_means
+from resamplekit.statistic._means import add_sums, from_means
 from resamplekit.statistic._outputs.contrasts import Contrast, contrast_of
 from resamplekit.statistic._outputs.layout import Layout, check_unique, read_output, read_values
 from resamplekit.statistic._outputs.step import GroupedName, Outputs, Step

@@ -1,5 +1,6 @@
 """Statistics that are a function of the means of some features of each row."""
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +9,9 @@ import numpy as np
 
 from resamplekit._types import Array, Statistic
 from resamplekit.data import as_array, as_numbers, as_rows, as_weights, check_lengths
+from resamplekit.statistic._additive import Additive, AdditiveKernel, Summands
 from resamplekit.statistic._facts import Facts
+from resamplekit.statistic._feature_sums import FeatureSums
 from resamplekit.statistic._kernel import Kernel, estimate_of
 
 _PROBED_ROWS = 32
@@ -63,16 +66,32 @@ class FromMeans:
     def __name__(self) -> str:
         return str(getattr(self.g, "__name__", ""))
 
+    @property
+    def _additive(self) -> Additive:
+        return Additive(self._summands, self._kernel, inspect.signature(self.features))
+
     def __call__(self, *data: Any, sample_weight: Any = None, **kwargs: Any) -> Any:
-        kernel = _Means(self, self.columns(*data, **kwargs), sample_weight)
+        columns = self.columns(*data, **kwargs)
+        kernel = _Means(self, columns, sample_weight)
+        kernel.labels = self.labels(columns.mean(axis=1))
         return kernel.present(estimate_of(kernel))
 
     def bind_kernel(self, *data: Any, sample_weight: Any = None, **kwargs: Any) -> Kernel:
         columns = self.columns(*data, **kwargs)
         self.check_rowwise(columns, data, kwargs)
         kernel = _Means(self, columns, sample_weight)
-        self.check_last_axis(columns.mean(axis=1))
+        kernel.try_g(columns.mean(axis=1))
         return kernel
+
+    def _kernel(self, *data: Any, sample_weight: Any = None, **kwargs: Any) -> "_Means":
+        """For example rows, at whose means `g` may be undefined."""
+        return _Means(self, self.columns(*data, **kwargs), sample_weight)
+
+    def _summands(self, *data: Any, sample_weight: Any = None, **kwargs: Any) -> Summands:
+        columns = self.columns(*data, **kwargs)
+        self.check_rowwise(columns, data, kwargs)
+        self.check_fixed(len(columns), data, kwargs)
+        return Summands(list(columns))
 
     def columns(self, *data: Any, **kwargs: Any) -> Array:
         """The features, p × n."""
@@ -115,8 +134,9 @@ class FromMeans:
             return
         with np.errstate(all="ignore"):
             again = self.columns(*(as_rows(each).take(rows) for each in data), **kwargs)
-        slack = 1e-12 * np.abs(columns[:, rows]).max(axis=1, keepdims=True)
-        if len(again) != len(columns) or not np.allclose(again, columns[:, rows], 1e-6, slack):
+        first = columns[:, rows]
+        slack = 1e-12 * np.abs(first).max(axis=1, keepdims=True)
+        if len(again) != len(first) or not np.allclose(again, first, rtol=1e-6, atol=slack):
             raise ValueError(
                 "A row's features depend on other rows, as with x - x.mean() or a rank, so resamples "
                 "would miss part of the uncertainty. Use raw powers and products, and centre in g."
@@ -137,10 +157,13 @@ class FromMeans:
 
     def check_last_axis(self, means: Array) -> None:
         count = len(means) + 1  # Not square, so that the wrong axis shows.
-        batch = means * (1 + 1e-3 * np.arange(count * len(means)).reshape(count, -1) / count**2)
+        nudges = np.arange(count * len(means)).reshape(count, -1) / count**2
+        batch = means * (1 + 1e-3 * nudges)
         with np.errstate(all="ignore"):
-            together, apart = self.of_means(batch), np.array([self.of_means(m) for m in batch])
-        if together.shape != apart.shape or not np.allclose(together, apart, 1e-7, 0, True):
+            together = self.of_means(batch)
+            apart = np.array([self.of_means(row) for row in batch])
+        same_shape = together.shape == apart.shape
+        if not same_shape or not np.allclose(together, apart, rtol=1e-7, atol=0, equal_nan=True):
             raise ValueError(_LAST_AXIS)
 
 
@@ -159,16 +182,22 @@ def _for_arithmetic(sample: Any) -> Any:
     return array.astype(np.float64) if array.dtype.kind in "iuf" else array
 
 
-class _Means(Kernel):
+class _Means(AdditiveKernel):
     compact = True
     _takes_negative_weights = True
 
     def __init__(self, statistic: FromMeans, columns: Array, sample_weight: Any) -> None:
-        self.statistic, (self.effort, self.n) = statistic, columns.shape
+        self.statistic = statistic
+        self.n = columns.shape[1]
+        self.effort = len(columns)
         self.sample_weight = as_weights(sample_weight, self.n)
         self.centre = columns[:, 0].copy()  # Keeps the digits of features with a large offset.
         self.columns = columns - self.centre[:, np.newaxis]
-        self.labels = statistic.labels(columns.mean(axis=1))
+
+    def try_g(self, means: Array) -> None:
+        """Learn the names of the outputs, and check that `g` takes a batch."""
+        self.labels = self.statistic.labels(means)
+        self.statistic.check_last_axis(means)
 
     def tally(self, weights: Array) -> Array:
         sums = np.zeros((len(weights), 1 + len(self.columns)))
@@ -176,12 +205,18 @@ class _Means(Kernel):
         add_sums(np.ascontiguousarray(own), self.columns, sums)
         return sums
 
+    def _tally_from(self, sums: FeatureSums) -> Array:
+        self.centre = sums.centre
+        self.try_g(sums.centre + sums.centred[0] / sums.weight[0])
+        return np.column_stack([sums.weight, sums.centred])
+
     def evaluate(self, tally: Array) -> Array:
         return self.statistic.of_means(self.centre + tally[:, 1:] / tally[:, :1])
 
     def jackknife(self, counts: Array) -> Array:
         tally = self.tally(counts)[:, np.newaxis]
-        offsets, total = tally[..., 1:] / tally[..., :1], tally[..., :1]
+        total = tally[..., :1]
+        offsets = tally[..., 1:] / total
         weight = 1.0 if self.sample_weight is None else self.sample_weight[:, np.newaxis]
         left = np.where(total > weight, total - weight, np.nan)
         means = self.centre + offsets

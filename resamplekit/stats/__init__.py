@@ -1,15 +1,15 @@
 """Everyday statistics with compiled fast paths. Each also works alone."""
 
+from resamplekit.stats._additive import AdditiveCall, as_additive
 from resamplekit.stats._contrast import contrast
 from resamplekit.stats._effect_sizes import cliffs_delta, hedges_g
 from resamplekit.stats._follow_up import FollowUp
-from resamplekit.stats._means import SIGN_CHANGE, Mean, Total, mean, ratio, total
+from resamplekit.stats._means import Mean, Total, mean, ratio, total
 from resamplekit.stats._moments import (
     CANCELLED,
     MomentKernel,
     Variance,
     correlation,
-    correlation_from,
     std,
     var,
 )

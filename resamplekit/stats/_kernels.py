@@ -49,6 +49,7 @@ def central_sums(weights: Array, x: Array, out: Array) -> None:
 def cross_sums(
     weights: Array, x: Array, y: Array, x_mean: Array, y_mean: Array, out: Array
 ) -> None:
+    """The weighted sum of products about each replicate's means."""
     for b in range(weights.shape[0]):
         total = 0.0
         for i in range(weights.shape[1]):
@@ -87,7 +88,11 @@ def window_means(
     """
     n = order.size
     for b in range(weights.shape[0]):
-        i, passed = (skip, skipped[b]) if skipped[b] <= lows[b, 0] else (0, 0 * skipped[b])
+        i = skip
+        passed = skipped[b]
+        if passed > lows[b, 0]:
+            i = 0
+            passed = 0 * skipped[b]  # A zero of the same type.
         for q in range(lows.shape[1]):
             low, high = lows[b, q], highs[b, q]
             while i + _LEAP < n:  # Leap ahead, with no test inside the sum.
@@ -96,15 +101,20 @@ def window_means(
                     ahead += weights[b, order[j]]
                 if ahead > low:
                     break
-                i, passed = i + _LEAP, ahead
+                i += _LEAP
+                passed = ahead
             while i < n - 1 and passed + weights[b, order[i]] <= low:
-                i, passed = i + 1, passed + weights[b, order[i]]
+                passed += weights[b, order[i]]
+                i += 1
             # Measured from its first value, a window of equal values gives exactly that value.
-            k, reached, total = i + 1, passed + weights[b, order[i]], 0.0
+            k = i + 1
+            reached = passed + weights[b, order[i]]
+            total = 0.0
             while k < n and reached < high:
                 weight = weights[b, order[k]]
                 total += min(weight, high - reached) * (x[k] - x[i])
-                k, reached = k + 1, reached + weight
+                reached += weight
+                k += 1
             out[b, q] = x[i] + total / (high - low) if total else x[i]
 
 
@@ -116,7 +126,8 @@ def net_ranks(weights: Array, codes: Array, levels: int, wanted: Array, out: Arr
         net[:] = 0.0
         for i in range(codes.size):
             net[codes[i]] += weights[b, i]
-        below, total = 0.0, net.sum()
+        below = 0.0
+        total = net.sum()
         for level in range(levels):
             own = net[level]
             net[level] = below - (total - below - own)

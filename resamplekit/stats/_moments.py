@@ -6,7 +6,16 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import as_numbers
-from resamplekit.statistic import Facts, Kernel, Spread, from_kernel
+from resamplekit.statistic import (
+    AdditiveKernel,
+    Facts,
+    FeatureSums,
+    Kernel,
+    Spread,
+    Summands,
+    additive,
+    from_kernel,
+)
 from resamplekit.stats._weighted import POSITIVE_SCALE, WeightedKernel, as_pair, typical
 
 CANCELLED = 1e-5  # If a deletion leaves less of the sum of squares, subtraction has lost digits.
@@ -28,21 +37,26 @@ class Sums(NamedTuple):
         _kernels.central_sums(weights, x, out)
         return cls(*out.T[:, :, np.newaxis])
 
+    @classmethod
+    def of_feature(cls, sums: FeatureSums, j: int) -> "Sums":
+        origin = np.full(len(sums.weight), sums.centre[j])
+        columns = sums.weight, origin, sums.centred[:, j] / sums.weight, sums.central(j, j)
+        return cls(*(column[:, np.newaxis] for column in columns))
+
     @property
     def mean(self) -> Array:
         return self.origin + self.offset
 
     def pulls(self, x: Array, weight: Array | float) -> Array:
         """For each row, the root of what its deletion takes from the sum of squares."""
-        return (x - self.origin - self.offset) * np.sqrt(
-            weight * self.total / (self.total - weight)
-        )
+        deviations = x - self.origin - self.offset
+        return deviations * np.sqrt(weight * self.total / (self.total - weight))
 
 
 class MomentKernel(WeightedKernel):
-    def redo(self, changes: Array, value: Array, counts: Array, doubtful: Array) -> Array:
-        """Evaluate some deletions outright. At most two rows of a resample can be doubtful."""
-        replicate, row = np.nonzero(doubtful & (counts > 0))
+    def redo(self, changes: Array, value: Array, counts: Array, imprecise: Array) -> Array:
+        """Evaluate some deletions outright. At most two rows of a resample can be imprecise."""
+        replicate, row = np.nonzero(imprecise & (counts > 0))
         if len(row):
             fewer = counts[replicate]
             fewer[np.arange(len(row)), row] -= 1
@@ -50,64 +64,15 @@ class MomentKernel(WeightedKernel):
         return changes
 
 
-@from_kernel
-def var(x: Any, *, ddof: float = 1, sample_weight: Any = None) -> Kernel:
-    """The variance: the weighted mean squared deviation, times ``n / (n - ddof)``.
-
-    Here n counts the rows whose weight is not zero.
-
-    Parameters
-    ----------
-    x, sample_weight
-        As in `mean`.
-    ddof : float
-        Subtracted from the number of rows in the divisor. NumPy's default is 0.
-
-    Returns
-    -------
-    float
-
-    Examples
-    --------
-    >>> import resamplekit as rk
-    >>> rk.stats.var([1, 2, 3, 4, 10])
-    12.5
-    """
-    return Variance(as_numbers(x, "x"), sample_weight, float(ddof), root=False)
-
-
-@from_kernel
-def std(x: Any, *, ddof: float = 1, sample_weight: Any = None) -> Kernel:
-    """The standard deviation: the root of `var`.
-
-    Parameters
-    ----------
-    x, sample_weight
-        As in `mean`.
-    ddof : float
-        Subtracted from the number of rows in the divisor. NumPy's default is 0.
-
-    Returns
-    -------
-    float
-
-    Examples
-    --------
-    >>> import resamplekit as rk
-    >>> rk.stats.std([1, 3, 5])
-    2.0
-    """
-    return Variance(as_numbers(x, "x"), sample_weight, float(ddof), root=True)
-
-
-class Variance(MomentKernel):
+class Variance(MomentKernel, AdditiveKernel):
     facts = POSITIVE_SCALE
     _takes_negative_weights = True
 
     def __init__(self, x: Array, sample_weight: Any, ddof: float, root: bool) -> None:
         super().__init__(len(x), sample_weight)
         self.x, self.scale = standardized(x)
-        self.ddof, self.root = ddof, root
+        self.ddof = ddof
+        self.root = root
 
     def tally(self, weights: Array) -> tuple[Sums, Array]:
         """The sums, and the number of rows that have any weight."""
@@ -118,45 +83,35 @@ class Variance(MomentKernel):
         copies = 1 if weights.dtype.kind == "f" else weights
         return sums, (copies * (weighed != 0)).sum(axis=1, keepdims=True, dtype=np.float64)
 
+    @staticmethod
+    def _summands(x: Any, **options: Any) -> Summands:
+        return Summands([as_numbers(x, "x")], products=((0, 0),))
+
+    def _tally_from(self, sums: FeatureSums) -> tuple[Sums, Array]:
+        self.scale = 1.0  # These sums are in the data's own unit.
+        return Sums.of_feature(sums, 0), sums.live[:, np.newaxis]
+
     def evaluate(self, tally: tuple[Sums, Array]) -> Array:
-        return self._value(tally[0].squares, tally[0].total, tally[1])[:, 0]
+        sums, rows = tally
+        return self._value(sums.squares, sums.total, rows)[:, 0]
 
     def jackknife(self, counts: Array) -> Array:
-        (sums, rows), weight = self.tally(counts), self.copy_weight
+        sums, rows = self.tally(counts)
+        weight = self.copy_weight
         left = sums.squares - np.square(sums.pulls(self.x, weight))
         value = self._value(sums.squares, sums.total, rows)
         changes = self._value(left, sums.total - weight, rows - np.sign(weight)) - value
         return self.redo(changes, value, counts, left < CANCELLED * sums.squares)
 
     def _data_summary(self, output: int) -> Spread:
-        z = (self.x - self.x.mean()) / (self.x.std() or 1)
+        sd = self.x.std()
+        z = (self.x - self.x.mean()) / (sd if sd > 0 else 1)
         return Spread(float((z * z) @ z) / self.n, float((z * z) @ (z * z)) / self.n)
 
     def _value(self, squares: Array, total: Array, rows: Array) -> Array:
-        variance = squares * (rows / np.where(rows > self.ddof, total * (rows - self.ddof), np.nan))
+        divisor = np.where(rows > self.ddof, total * (rows - self.ddof), np.nan)
+        variance = squares * (rows / divisor)
         return np.sqrt(variance) * self.scale if self.root else variance * self.scale * self.scale
-
-
-@from_kernel
-def correlation(x: Any, y: Any, *, sample_weight: Any = None) -> Kernel:
-    """Pearson's correlation. It is NaN if either variable is constant.
-
-    Parameters
-    ----------
-    x, y, sample_weight
-        As in `mean`, on the same rows.
-
-    Returns
-    -------
-    float
-
-    Examples
-    --------
-    >>> import resamplekit as rk
-    >>> round(rk.stats.correlation([1, 2, 3], [1, 3, 2]), 9)
-    0.5
-    """
-    return Correlation(*as_pair(x=x, y=y), sample_weight)
 
 
 class CrossSums(NamedTuple):
@@ -168,7 +123,7 @@ class CrossSums(NamedTuple):
     has_negative_weight: Array | bool = False
 
 
-class Correlation(MomentKernel):
+class Correlation(MomentKernel, AdditiveKernel):
     facts = Facts(range=(-1, 1), transform="atanh", smooth=True, null=0.0)
     _takes_negative_weights = True
 
@@ -188,6 +143,14 @@ class Correlation(MomentKernel):
         if weights.dtype.kind != "f":
             return CrossSums(x, y, cross)
         return CrossSums(x, y, cross, weights.min(axis=1, keepdims=True) < 0)
+
+    @staticmethod
+    def _summands(x: Any, y: Any, **options: Any) -> Summands:
+        return Summands(as_pair(x=x, y=y), products=((0, 0), (1, 1), (0, 1)))
+
+    def _tally_from(self, sums: FeatureSums) -> CrossSums:
+        cross = sums.central(0, 1)[:, np.newaxis]
+        return CrossSums(Sums.of_feature(sums, 0), Sums.of_feature(sums, 1), cross)
 
     def evaluate(self, tally: CrossSums) -> Array:
         value = _unclipped_correlation(tally.x.squares, tally.y.squares, tally.cross)
@@ -220,3 +183,78 @@ def standardized(x: Array) -> tuple[Array, float]:
     centred = x - typical(x)
     exponent = int(np.frexp(np.abs(centred).max())[1]) - 1
     return np.ldexp(centred, -exponent), 2.0**exponent
+
+
+@additive(Variance)
+@from_kernel
+def var(x: Any, *, ddof: float = 1, sample_weight: Any = None) -> Kernel:
+    """The variance: the weighted mean squared deviation, times ``n / (n - ddof)``.
+
+    Here n counts the rows whose weight is not zero.
+
+    Parameters
+    ----------
+    x, sample_weight
+        As in `mean`.
+    ddof : float
+        Subtracted from the number of rows in the divisor. NumPy's default is 0.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import resamplekit as rk
+    >>> rk.stats.var([1, 2, 3, 4, 10])
+    12.5
+    """
+    return Variance(as_numbers(x, "x"), sample_weight, float(ddof), root=False)
+
+
+@additive(Variance)
+@from_kernel
+def std(x: Any, *, ddof: float = 1, sample_weight: Any = None) -> Kernel:
+    """The standard deviation: the root of `var`.
+
+    Parameters
+    ----------
+    x, sample_weight
+        As in `mean`.
+    ddof : float
+        Subtracted from the number of rows in the divisor. NumPy's default is 0.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import resamplekit as rk
+    >>> rk.stats.std([1, 3, 5])
+    2.0
+    """
+    return Variance(as_numbers(x, "x"), sample_weight, float(ddof), root=True)
+
+
+@additive(Correlation)
+@from_kernel
+def correlation(x: Any, y: Any, *, sample_weight: Any = None) -> Kernel:
+    """Pearson's correlation. It is NaN if either variable is constant.
+
+    Parameters
+    ----------
+    x, y, sample_weight
+        As in `mean`, on the same rows.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> import resamplekit as rk
+    >>> round(rk.stats.correlation([1, 2, 3], [1, 3, 2]), 9)
+    0.5
+    """
+    return Correlation(*as_pair(x=x, y=y), sample_weight)

@@ -1,23 +1,29 @@
 """The Poisson bootstrap of a Dask frame, in one pass over its partitions."""
 
+import operator
 import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import accumulate, pairwise, starmap
+from functools import reduce
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from resamplekit.data import Groups, as_dataset, find_groups, is_name, list_labels
 from resamplekit.engine import setup
-from resamplekit.engine.dask.additive import Values, as_additive
-from resamplekit.engine.dask.lookup import Lookup, looked_up
-from resamplekit.engine.dask.partitions import COUNTED_CLUSTERS, Labels, Reader, Summary, merged
-from resamplekit.errors import check_memory
+from resamplekit.engine.dask.lookup import Lookup, SummedGroup, look_up
+from resamplekit.engine.dask.partitions import Division, Reader, Variables
+from resamplekit.engine.dask.row_order import about_row_order
+from resamplekit.engine.dask.subsets import Labels
+from resamplekit.engine.dask.summary import COUNTED_CLUSTERS, Summary
+from resamplekit.engine.dask.summing import FIRST_REPLICATE
+from resamplekit.errors import Note, check_memory
 from resamplekit.result import Run
 from resamplekit.schemes import Design, Poisson, PoissonOnePass, Scheme, Seed, make_plan
-from resamplekit.statistic import VARYING_TOTAL, Form, Statistics, name_of
+from resamplekit.statistic import Form, Statistics, about_estimates, name_of
+from resamplekit.stats import AdditiveCall, as_additive
 
 _BRANCHES = 8
 
@@ -36,50 +42,71 @@ def check_options(scheme: Scheme, form: Form, **options: Any) -> None:
             "which reads a Dask frame piece by piece, or call .compute() on the frame."
         )
     given = [name for name, value in options.items() if value is not None and value is not False]
-    given += ["stype"] * (form.stype != "data") + ["pass_rng"] * form.pass_rng
-    if given := given + ["vectorized"] * bool(form.vectorized):
+    if form.stype != "data":
+        given.append("stype")
+    if form.pass_rng:
+        given.append("pass_rng")
+    if form.vectorized:
+        given.append("vectorized")
+    if given:
         raise ValueError(
-            f"A Dask frame takes no {'=, '.join(given)}=: its rows are counted independently, in one "
+            f"A Dask frame takes no {'=, '.join(given)}=: its rows are drawn independently, in one "
             "pass that Dask's scheduler runs. Drop that, or call .compute() on the frame."
         )
 
 
 def one_pass(
-    statistic: Statistics, frame: Any, R: int, seed: Seed, form: Form, **variables: Any
+    statistic: Statistics,
+    frame: Any,
+    R: int,
+    seed: Seed,
+    form: Form,
+    *,
+    by: Any,
+    clusters: Any,
+    sample_weight: Any,
 ) -> Run:
-    """`variables` are by, clusters and sample_weight."""
-    additives = [as_additive(each, form.kwargs) for each in setup.callables(statistic, None)]
-    columns = None if form.columns is None else _names(frame, form.columns, "columns")
-    by, clusters, weights = (
-        _names(frame, variables[k], k) for k in ("by", "clusters", "sample_weight")
-    )
-    if len(weights) > 1:
-        raise ValueError("sample_weight must name one column.")
-    for additive in additives:
-        additive.check(1 if columns is None else len(columns))
-    check_memory(64 * R * len(additives), f"{R:,} replicates", "Use a smaller R.")
+    variables = _variables(frame, form.columns, by, clusters, sample_weight)
+    count = 1 if variables.arguments is None else len(variables.arguments)
+    calls = [as_additive(each, count, form.kwargs) for each in setup.callables(statistic, None)]
+    check_memory(64 * R * len(calls), f"{R:,} replicates", "Use a smaller R.")
     plan = make_plan(Design(0), Poisson(), seed, R)
-    reader = Reader(
-        additives, columns, by, clusters, weights[0] if weights else None, plan.stream, R
-    )
-    if columns is not None:  # So that Parquet reads no others.
-        frame = frame[list(dict.fromkeys([*columns, *by, *clusters, *weights]))]
+    reader = Reader([call.summands for call in calls], variables, plan.stream, R)
+
+    frame = _needed_columns(frame, variables)
     summary = _summarize(frame, reader)
-    copies = np.array(list(summary.copies.values())).reshape(-1, R + 1)
-    if (n := int(copies[:, 0].sum())) < 2:
-        raise ValueError(f"The frame has {n} row(s). Pass at least two.")
-    plan = replace(plan, design=Design(n), scheme=_scheme(summary, int(copies[:, 0].min())))
-    found = _values(summary, reader)
-    lookups: Any = Lookup(name_of(statistic), found[0])  # type: ignore[arg-type]
-    if isinstance(statistic, Mapping):
-        lookups = {key: Lookup("", own) for key, own in zip(statistic, found, strict=True)}
-    outputs, done = looked_up(lookups, copies[:, 1:].T > 0, _groups(summary, by), plan)
-    notes = plan.check() + [VARYING_TOTAL] * any(each.total for own in found for each in own)
-    return Run(outputs, done.values, plan, form, fixed_notes=tuple(notes), events=done.events())
+    if summary.n < 2:
+        raise ValueError(f"The frame has {summary.n} row(s). Pass at least two.")
+
+    division = reader.divide(summary.examples)
+    summed, groups = _by_group(summary, division, variables)
+    copies = np.column_stack([group.sums.copies for group in summed])
+    plan = replace(plan, design=Design(summary.n), scheme=_scheme(summary, int(copies[0].min())))
+    lookups = _lookups(statistic, calls, division.widths, summed)
+    evaluator, done, of_statistic = look_up(lookups, copies[FIRST_REPLICATE:] > 0, groups, plan)
+
+    notes = (*_about_data(statistic, frame, summary, form, variables), *plan.check(), *of_statistic)
+    run = Run(evaluator.outputs, done.values, plan, form, fixed_notes=notes, events=done.events())
+    of_estimates = about_estimates(evaluator, lambda: run.reference.se)
+    return replace(run, fixed_notes=(*notes, *of_estimates))
+
+
+def _variables(frame: Any, columns: Any, by: Any, clusters: Any, sample_weight: Any) -> Variables:
+    weights = _names(frame, sample_weight, "sample_weight")
+    if len(weights) > 1:
+        raise ValueError(f"sample_weight must name one column; got {list_labels(weights)}.")
+    return Variables(
+        arguments=None if columns is None else _names(frame, columns, "columns"),
+        by=_names(frame, by, "by"),
+        clusters=_names(frame, clusters, "clusters"),
+        sample_weight=weights[0] if weights else None,
+    )
 
 
 def _names(frame: Any, given: Any, argument: str) -> list[Any]:
-    names = [] if given is None else [given] if is_name(given) else given
+    if given is None:
+        return []
+    names = [given] if is_name(given) else given
     if not isinstance(names, list | tuple) or not all(map(is_name, names)):
         raise TypeError(
             f"With a Dask frame, {argument}= must name columns. Add one with frame.assign(...)."
@@ -92,25 +119,72 @@ def _names(frame: Any, given: Any, argument: str) -> list[Any]:
     return list(names)
 
 
+def _needed_columns(frame: Any, variables: Variables) -> Any:
+    """So that Parquet reads no others."""
+    if variables.arguments is None:
+        return frame
+    names = [*variables.arguments, *variables.by, *variables.clusters]
+    if variables.sample_weight is not None:
+        names.append(variables.sample_weight)
+    return frame[list(dict.fromkeys(names))]
+
+
 def _summarize(frame: Any, reader: Reader) -> Summary:
     import dask
 
     parts = frame.to_delayed()
-    positions: Any = [None] * len(parts)
-    if not reader.clusters:  # Dask may cut another query otherwise, so count these very partitions.
+    positions: list[range | None] = [None] * len(parts)
+    if not reader.variables.clusters:
+        # Dask may cut another query otherwise, so count these very partitions.
         sizes = dask.compute(*map(dask.delayed(len), parts))
-        positions = list(starmap(range, pairwise(accumulate(sizes, initial=0))))
-    read, merge = dask.delayed(reader.read, pure=False), dask.delayed(merged, pure=False)
+        positions = [range(start, stop) for start, stop in pairwise(accumulate(sizes, initial=0))]
+    read = dask.delayed(reader.read, pure=False)
+    merge = dask.delayed(reader.merge, pure=False)
     level = list(map(read, parts, positions))
     while len(level) > 1:
         level = [merge(*level[at : at + _BRANCHES]) for at in range(0, len(level), _BRANCHES)]
     return level[0].compute()
 
 
+def _by_group(
+    summary: Summary, division: Division, variables: Variables
+) -> tuple[list[SummedGroup], Groups | None]:
+    """Each group's examples and sums, and its name and place as in memory."""
+    examples = summary.examples
+    positions = np.arange(len(examples))
+    members: dict[Labels, list[int]] = defaultdict(list)
+    by_example: dict[Labels, dict[int, Any]] = defaultdict(dict)
+    for subset, rows in division.subsets.items():
+        own = members[subset.group]
+        by_example[subset.group][len(own)] = summary.sums[subset]
+        own.extend(positions[rows])
+
+    data = variables.data(examples)
+    summed = []
+    for group, own in members.items():
+        pooled = reduce(operator.add, by_example[group].values())
+        weights = None if division.weights is None else division.weights[own]
+        sums = replace(pooled, by_example=by_example[group])
+        summed.append(SummedGroup([each.take(own) for each in data], weights, sums))
+    if not variables.by:
+        return summed, None
+    return summed, _groups(examples.take([own[0] for own in members.values()]), variables.by)
+
+
+def _groups(first_rows: Any, by: list[Any]) -> Groups:
+    names = [f"by {j}" for j in range(len(by))]
+    # Repeated, so that the list of names cannot be taken for a label for each row.
+    rows = np.tile(np.arange(len(first_rows)), len(by) + 1)
+    table = first_rows[by].set_axis(names, axis=1).take(rows).reset_index(drop=True)
+    groups = find_groups(as_dataset(table, None), names)
+    return groups._replace(codes=groups.codes[: len(first_rows)])
+
+
 def _scheme(summary: Summary, fewest_rows: int) -> PoissonOnePass:
-    if not summary.ids:
+    if not summary.cluster_ids:
         return PoissonOnePass(None, True, fewest_rows)
-    lowest, fewest = summary.ids[None], min(map(len, summary.ids.values()))
+    lowest = summary.cluster_ids[None]
+    fewest = min(map(len, summary.cluster_ids.values()))
     if len(lowest) < COUNTED_CLUSTERS:
         return PoissonOnePass(len(lowest), True, fewest)
     # Ids are spread evenly, so the k-th lowest gives their number, to about 1 / sqrt(k) = 0.3%.
@@ -118,33 +192,32 @@ def _scheme(summary: Summary, fewest_rows: int) -> PoissonOnePass:
     return PoissonOnePass(int(float(f"{count:.2g}")), False, fewest)
 
 
-def _values(summary: Summary, reader: Reader) -> list[list[Values]]:
-    """Of each statistic, in each group."""
-    tallies: dict[tuple[Labels, int], dict[Labels, Any]] = defaultdict(dict)
-    for (group, j, cell), tally in summary.tallies.items():
-        tallies[group, j][cell] = tally
-    with np.errstate(all="ignore"):
-        return [
-            [additive.values(tallies[group, j]) for group in summary.copies]
-            for j, additive in enumerate(reader.statistics)
-        ]
+def _lookups(
+    statistic: Statistics, calls: list[AdditiveCall], widths: list[int], groups: list[SummedGroup]
+) -> Lookup | dict[Any, Lookup]:
+    features = [range(start, stop) for start, stop in pairwise(accumulate(widths, initial=0))]
+    if not isinstance(statistic, Mapping):
+        return Lookup(name_of(statistic), calls[0].bind, features[0], groups)
+    each = zip(statistic, calls, features, strict=True)
+    return {key: Lookup("", call.bind, own, groups) for key, call, own in each}
 
 
-def _groups(summary: Summary, by: list[Any]) -> Groups | None:
-    """Named and ordered as the rows in memory would be."""
-    import pandas as pd
-
-    if not by:
-        return None
-    columns = {
-        f"by {j}": pd.Series(
-            pd.Categorical(own, summary.levels[name]) if name in summary.levels else own
+def _about_data(
+    statistic: Statistics, frame: Any, summary: Summary, form: Form, variables: Variables
+) -> list[Note]:
+    if variables.clusters:
+        return []
+    notes = about_row_order(frame)
+    if summary.kept_rows is not None:  # Their weights may be counts.
+        *_, as_in_memory = setup.make_call(
+            statistic,
+            summary.kept_rows,
+            form,
+            paired=None,
+            sample_weight=variables.sample_weight,
+            strata=None,
+            clusters=None,
+            by=variables.by or None,
         )
-        for j, (name, own) in enumerate(
-            zip(by, map(list, zip(*summary.copies, strict=True)), strict=True)
-        )
-    }
-    # Repeated, so that the list of names cannot be taken for a label for each row.
-    table = pd.concat([pd.DataFrame(columns)] * (len(by) + 1), ignore_index=True)
-    codes, names = find_groups(as_dataset(table, None), list(columns))
-    return Groups(codes[: len(summary.copies)], names)
+        notes += as_in_memory
+    return notes

@@ -1,168 +1,126 @@
 """The work of a Dask task: summing one partition, or adding up the sums of several."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import as_vector, as_weights
-from resamplekit.engine.dask.additive import Additive
-from resamplekit.engine.dask.tallies import Summands, Tally
-from resamplekit.errors import TooLargeError, check_memory
-from resamplekit.metrics import as_classes
-from resamplekit.schemes import Stream, cluster_ids, joined, poisson_counts
-from resamplekit.statistic import add_sums
-
-Labels = tuple[Any, ...]
-COUNTED_CLUSTERS = 2**17  # The lowest ids are kept. If there are more, they estimate the number.
-_COUNTED_IN_GROUP = 64
-_MOST_CELLS = 10_000
-_ROWS, _REPLICATES = 2**13, 64  # Counts are drawn in blocks that stay in the cache.
+from resamplekit.engine.dask.subsets import Subset, coded, example_rows, find_subsets
+from resamplekit.engine.dask.summary import MOST_KEPT_ROWS, Summary, merged
+from resamplekit.engine.dask.summing import sum_features
+from resamplekit.errors import check_memory
+from resamplekit.schemes import Stream, cluster_ids, joined
+from resamplekit.statistic import Summands
 
 
-@dataclass(eq=False)
-class Summary:
-    """Of some partitions. The sizes do not grow with the rows."""
+@dataclass(frozen=True)
+class Variables:
+    """The names of the columns that play each part."""
 
-    copies: dict[Labels, Array] = field(default_factory=dict)  # Each group's rows, as in a tally.
-    tallies: dict[tuple[Labels, int, Labels], Tally] = field(default_factory=dict)
-    ids: dict[Labels | None, Array] = field(default_factory=dict)  # Of clusters; None is overall.
-    levels: dict[Any, list[Any]] = field(default_factory=dict)  # Of categorical by= columns.
+    arguments: list[Any] | None  # None if the statistic gets the whole frame.
+    by: list[Any]
+    clusters: list[Any]
+    sample_weight: Any
 
-    def add(self, other: "Summary") -> None:
-        """Nothing of `other` is changed, since Dask may need it again."""
-        for own, more in ((self.copies, other.copies), (self.tallies, other.tallies)):
-            _add_to(own, more)
-        for group, ids in other.ids.items():
-            most = COUNTED_CLUSTERS if group is None else _COUNTED_IN_GROUP
-            self.ids[group] = np.union1d(self.ids.get(group, ids[:0]), ids[:most])[:most]
-        for name, levels in other.levels.items():
-            self.levels[name] = list(dict.fromkeys([*self.levels.get(name, ()), *levels]))
-        _check_size(len(self.copies))
+    def data(self, rows: Any) -> list[Any]:
+        """The statistic's arguments."""
+        return [rows] if self.arguments is None else [rows[name] for name in self.arguments]
+
+    def weights(self, rows: Any) -> Array | None:
+        if self.sample_weight is None:
+            return None
+        return as_weights(rows[self.sample_weight], len(rows))
 
 
-def _add_to(own: dict[Any, Any], more: dict[Any, Any]) -> None:
-    for key, value in more.items():
-        own[key] = own[key] + value if key in own else value
+class Division(NamedTuple):
+    """What some rows add, and which of them are summed together."""
 
-
-def merged(*summaries: Summary) -> Summary:
-    total = Summary()
-    for summary in summaries:
-        total.add(summary)
-    return total
+    summands: Summands  # Of all the statistics, side by side.
+    widths: list[int]  # Each statistic's number of features.
+    weights: Array | None
+    subsets: dict[Subset, Array | slice]
 
 
 @dataclass(frozen=True, eq=False)
 class Reader:
-    """What every partition is asked. `columns` is None if the statistic gets the whole of it."""
+    """What every partition is asked."""
 
-    statistics: Sequence[Additive]
-    columns: list[Any] | None
-    by: list[Any]
-    clusters: list[Any]
-    sample_weight: Any
+    summands: Sequence[Callable[..., Summands]]  # Of each statistic.
+    variables: Variables
     stream: Stream
     R: int
 
     def read(self, part: Any, positions: range | None) -> Summary:
-        categorical = [name for name in self.by if part[name].dtype == "category"]
-        summary = Summary(levels={name: list(part[name].cat.categories) for name in categorical})
+        """`positions` are the rows' places in the frame, if there are no clusters."""
         if positions is not None and len(positions) != len(part):
             raise ValueError(
-                "The frame's rows changed between two readings. Call .persist() first."
+                f"The frame's rows changed between two readings: a partition had {len(positions):,} "
+                f"and then {len(part):,}. Call .persist() first."
             )
         if not len(part):
-            return summary
-        ids = self._ids(part, positions)
-        data = [part] if self.columns is None else [part[name] for name in self.columns]
-        features = [each.features(data) for each in self.statistics]
-        weights = None if self.sample_weight is None else part[self.sample_weight]
-        weights = as_weights(weights, len(part))
-        labels = [_coded(part[name], f"by={name!r}") for name in self.by]
-        if any(each.by_cells for each in self.statistics):
-            labels += [_classes(column) for column in data]
-        width = sum(
-            len(x) + len(s.pairs) + 2 for x, s in zip(features, self.statistics, strict=True)
-        )
-        for key, rows in _split(labels, len(part), 8 * self.R * width):
-            own = [x[:, rows] for x in features], None if weights is None else weights[rows]
-            summary.add(self._summed(key, ids[rows], *own))
-        summary.add(Summary(ids={None: np.unique(ids)} if self.clusters else {}))
+            return Summary()
+        try:
+            ids = self._unit_ids(part, positions)
+            division = self.divide(part)
+        except (TypeError, ValueError) as error:
+            error.add_note(self._where(part))
+            raise
+        summary = self._summed(division, ids)
+        summary.examples = _examples(part, division)
+        if division.weights is not None and len(part) <= MOST_KEPT_ROWS:
+            summary.kept_rows = part
         return summary
 
-    def _ids(self, part: Any, positions: range | None) -> Array:
+    def merge(self, *summaries: Summary) -> Summary:
+        total = merged(summaries)
+        if total.n:
+            total.examples = _examples(total.examples, self.divide(total.examples))
+        return total
+
+    def divide(self, rows: Any) -> Division:
+        data = self.variables.data(rows)
+        weights = self.variables.weights(rows)
+        each = [summands(*data, sample_weight=weights) for summands in self.summands]
+        summands = Summands.joined(each)
+        by = [coded(rows[name], f"by={name!r}") for name in self.variables.by]
+        labels = [coded(column, "A column of labels") for column in summands.labels]
+        subsets = find_subsets(by, labels, weights, len(rows))
+        return Division(summands, [len(own.features) for own in each], weights, subsets)
+
+    def _unit_ids(self, part: Any, positions: range | None) -> Array:
         if positions is not None:
             return np.arange(positions.start, positions.stop, dtype=np.uint64)
-        coded = (_coded(part[name], f"clusters={name!r}") for name in self.clusters)
-        return joined([cluster_ids(labels)[codes] for codes, labels in coded])
+        columns = []
+        for name in self.variables.clusters:
+            codes, values = coded(part[name], f"clusters={name!r}")
+            columns.append(cluster_ids(as_vector(values, "clusters"))[codes])
+        return joined(columns)
 
-    def _summed(self, key: Labels, ids: Array, features: list[Array], weights: Any) -> Summary:
-        group, cell = key[: len(self.by)], key[len(self.by) :]
-        each = [
-            Summands(x, s.pairs, weights) for x, s in zip(features, self.statistics, strict=True)
-        ]
-        sums = self._sums(ids, np.vstack([summands.columns for summands in each]))
-        copies, *rest = np.hsplit(sums, np.cumsum([1, *(len(s.columns) for s in each)])[:-1])
-        tallies = {
-            (group, j, cell if self.statistics[j].by_cells else ()): summands.tally(
-                copies[:, 0], own
-            )
-            for j, (summands, own) in enumerate(zip(each, rest, strict=True))
-        }
-        return Summary(
-            {group: copies[:, 0]}, tallies, {group: np.unique(ids)} if self.clusters else {}
-        )
+    def _summed(self, division: Division, ids: Array) -> Summary:
+        summands, _, weights, subsets = division
+        width = len(summands.features) + len(summands.products) + 3
+        size = 8 * 8 * self.R * width * len(subsets)  # Eight summaries are merged at a time.
+        check_memory(size, f"The sums of {len(subsets):,} groups", "Use a smaller R.")
+        summary = Summary(n=len(ids))
+        for subset, rows in subsets.items():
+            own = summands._replace(features=[x[rows] for x in summands.features])
+            own_weights = None if weights is None else weights[rows]
+            summary.sums[subset] = sum_features(own, own_weights, ids[rows], self.stream, self.R)
+            if self.variables.clusters:
+                summary.add_clusters(subset.group, np.unique(ids[rows]))
+        if self.variables.clusters:
+            summary.add_clusters(None, np.unique(ids))
+        return summary
 
-    def _sums(self, ids: Array, columns: Array) -> Array:
-        """The sum of the counts, and of them times each column: in the data, then each replicate."""
-        sums = np.zeros((1 + self.R, 1 + len(columns)))
-        sums[0] = len(ids), *columns.sum(axis=1)
-        step = _REPLICATES * max(1, _ROWS // len(ids))
-        for first in range(0, len(ids), _ROWS):
-            some = np.ascontiguousarray(columns[:, first : first + _ROWS])
-            for start in range(0, self.R, step):
-                replicates = range(start, min(start + step, self.R))
-                counts = poisson_counts(self.stream, replicates, ids[first : first + _ROWS])
-                add_sums(counts, some, sums[1 + start : 1 + replicates.stop])
-        return sums
+    def _where(self, part: Any) -> str:
+        where = f"This was in one partition, of {len(part):,} rows"
+        if self.variables.arguments is None:
+            return f"{where}. Without columns=, the statistic gets all of it."
+        return f"{where}, with columns={self.variables.arguments!r}."
 
 
-def _coded(column: Any, name: str) -> tuple[Array, Array]:
-    """A code for each row, and the labels that they stand for."""
-    codes, labels = column.factorize()
-    if codes.min() < 0:
-        raise ValueError(f"{name} has missing values. Drop those rows or fill them in first.")
-    return codes, as_vector(labels, name)
-
-
-def _classes(column: Any) -> tuple[Array, Array]:
-    codes, labels = _coded(column, name := f"The column {column.name!r}")
-    as_classes(labels, name)  # Refuses scores, which would make a cell of every row.
-    return codes, labels
-
-
-def _split(labels: list[tuple[Array, Array]], n: int, size: int) -> Iterator[tuple[Labels, Any]]:
-    """The rows of each combination of labels. Its sums will take `size` bytes."""
-    import pandas as pd
-
-    if not labels:
-        yield (), slice(None)
-        return
-    crossed = np.zeros(n, np.intp)
-    for codes, levels in labels:
-        crossed = pd.factorize(crossed * len(levels) + codes)[0]
-    _check_size(len(sizes := np.bincount(crossed)))
-    check_memory(8 * size * len(sizes), f"The sums of {len(sizes):,} groups", "Use a smaller R.")
-    order = np.argsort(crossed.astype(np.uint16), kind="stable")
-    for rows in np.split(order, np.cumsum(sizes)[:-1]):
-        yield tuple(levels[codes[rows[0]]] for codes, levels in labels), rows
-
-
-def _check_size(count: int) -> None:
-    if count > _MOST_CELLS:
-        raise TooLargeError(
-            f"There are over {_MOST_CELLS:,} groups, or groups times confusion cells. Bin them first."
-        )
+def _examples(rows: Any, division: Division) -> Any:
+    return rows.take(example_rows(division.summands.features, division.subsets, len(rows)))

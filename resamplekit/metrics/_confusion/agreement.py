@@ -8,10 +8,11 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.metrics._confusion.cells import encode
 from resamplekit.metrics._confusion.kernel import Confusion, Totals, divide, fill_value, is_nonzero
-from resamplekit.statistic import Kernel, from_kernel
+from resamplekit.statistic import Kernel, additive, from_kernel
 from resamplekit.stats import NONNEGATIVE, PROPORTION, SHARE, SIGNED_SHARE
 
 
+@additive(Confusion)
 @from_kernel
 def accuracy(
     y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
@@ -45,6 +46,7 @@ def _accuracy(normalize: bool, t: Totals) -> Array:
     return t.extra[:, 0] / (t.total[:, 0] if normalize else 1)
 
 
+@additive(Confusion)
 @from_kernel
 def balanced_accuracy(
     y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
@@ -81,6 +83,7 @@ def _balanced_accuracy(adjusted: bool, t: Totals) -> Array:
     return divide(classes * score - 1, classes - 1, np.nan) if adjusted else score
 
 
+@additive(Confusion)
 @from_kernel
 def mcc(
     y_true: Any, y_pred: Any, *, sample_weight: Any = None, zero_division: Any = None

@@ -43,7 +43,8 @@ class Cells:
         true, pred = self.true, self.pred
         if self.multilabel:
             return [np.nonzero(true & pred), np.nonzero(~true & pred), np.nonzero(true & ~pred)]
-        right, wrong = np.flatnonzero(true == pred), np.flatnonzero(true != pred)
+        right = np.flatnonzero(true == pred)
+        wrong = np.flatnonzero(true != pred)
         return [(right, true[right]), (wrong, pred[wrong]), (wrong, true[wrong])]
 
     def exact_matches(self) -> Array:
@@ -72,52 +73,66 @@ class Cells:
 
 
 def encode(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Cells:
-    true, pred = as_array(y_true, "y_true"), as_array(y_pred, "y_pred")
+    true = as_array(y_true, "y_true")
+    pred = as_array(y_pred, "y_pred")
     check_lengths(y_true=len(true), y_pred=len(pred))
     if true.shape != pred.shape or true.ndim > 2:
         raise ValueError(
             f"y_true has shape {true.shape} and y_pred {pred.shape}. Both must be labels, or both "
             "indicator matrices; turn class probabilities into labels with argmax."
         )
-    if true.ndim == 1:
-        kind, true, pred, classes = _single_label(true, pred)
+    multilabel = true.ndim == 2
+    if multilabel:
+        of_row, true, pred, classes = _multilabel(true, like_truth(pred, y_pred, y_true))
     else:
-        kind, true, pred, classes = _multilabel(true, like_truth(pred, y_pred, y_true))
-    fixed = labels is not None or true.ndim == 2
-    chosen = classes if labels is None else check_labels(labels, classes, true.ndim == 2)
+        of_row, true, pred, classes = _single_label(true, pred)
+
+    chosen = classes if labels is None else check_labels(labels, classes, only_found=multilabel)
     classes = list(dict.fromkeys([*classes, *chosen]))
-    names = column_names(y_true, len(classes)) if true.ndim == 2 else list(map(str, classes))
+    names = column_names(y_true, len(classes)) if multilabel else list(map(str, classes))
     place = {label: k for k, label in enumerate(classes)}
-    weights, live = as_weights(sample_weight, len(kind)), np.ones(len(true), bool)
+
+    weights = as_weights(sample_weight, len(of_row))
+    live = np.ones(len(true), bool)
     if weights is not None and not weights.all():
-        kind, pairs = factorize(2 * kind + (weights > 0), "cells")
-        old, is_live = np.divmod(pairs, 2)
-        true, pred, live, weights = true[old], pred[old], is_live > 0, np.where(weights, weights, 1)
-    of_row = kind.astype(np.uint8 if len(true) <= 256 else np.uint32)
-    places = np.array([place[label] for label in chosen])
-    return Cells(of_row, true, pred, live, classes, names, places, fixed, weights)
+        of_row, codes = factorize(2 * of_row + (weights > 0), "cells")
+        former, has_weight = np.divmod(codes, 2)
+        true, pred = true[former], pred[former]
+        live = has_weight > 0
+        weights = np.where(weights > 0, weights, 1)  # A cell that is not live counts its rows.
+    return Cells(
+        of_row=of_row.astype(np.uint8 if len(true) <= 256 else np.uint32),
+        true=true,
+        pred=pred,
+        live=live,
+        classes=classes,
+        names=names,
+        chosen=np.array([place[label] for label in chosen]),
+        fixed=labels is not None or multilabel,
+        weights=weights,
+    )
 
 
 def _single_label(true: Array, pred: Array) -> tuple[Array, Array, Array, list[Any]]:
-    (rows, true_classes), (columns, pred_classes) = (
-        as_classes(true, "y_true"),
-        as_classes(pred, "y_pred"),
-    )
+    """Each row's cell, each cell's true and predicted class, and the classes."""
+    codes, true_classes = as_classes(true, "y_true")
+    pred_codes, pred_classes = as_classes(pred, "y_pred")
     classes = sort_labels({*true_classes, *pred_classes}, "y_true and y_pred")
-    place = {label: k for k, label in enumerate(classes)}
-    rows *= len(pred_classes)
-    rows += columns
-    kind, pairs = factorize(rows, "cells")
+    codes *= len(pred_classes)  # In place, since there may be very many rows.
+    codes += pred_codes
+    of_row, pairs = factorize(codes, "cells")
     row, column = np.divmod(pairs, len(pred_classes))
-    true_places, pred_places = (
-        np.array([place[c] for c in f]) for f in (true_classes, pred_classes)
-    )
-    return kind, true_places[row], pred_places[column], classes
+    place = {label: k for k, label in enumerate(classes)}
+    true_places = np.array([place[label] for label in true_classes])
+    pred_places = np.array([place[label] for label in pred_classes])
+    return of_row, true_places[row], pred_places[column], classes
 
 
 def _multilabel(true: Array, pred: Array) -> tuple[Array, Array, Array, list[Any]]:
-    true, pred = as_indicators(true, "y_true"), as_indicators(pred, "y_pred")
+    """As `_single_label`, with a row of indicators for a class."""
+    true = as_indicators(true, "y_true")
+    pred = as_indicators(pred, "y_pred")
     packed = np.ascontiguousarray(np.packbits(np.hstack([true, pred]), axis=1))
     keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
-    return kind, true[first], pred[first], list(range(true.shape[1]))
+    _, first, of_row = np.unique(keys, return_index=True, return_inverse=True)
+    return of_row, true[first], pred[first], list(range(true.shape[1]))

@@ -23,7 +23,9 @@ def add_to_four_cells(counts: Array, cell: Array, out: Array) -> None:
         for start in range(0, counts.shape[1], _RUN):
             total = low = high = both = U16(0)
             for i in range(np.uint64(start), np.uint64(min(start + _RUN, counts.shape[1]))):
-                count, low_bit, high_bit = U16(counts[b, i]), U16(cell[i] & 1), U16(cell[i] >> 1)
+                count = U16(counts[b, i])
+                low_bit = U16(cell[i] & 1)
+                high_bit = U16(cell[i] >> 1)
                 total = U16(total + count)
                 low = U16(low + count * low_bit)
                 high = U16(high + count * high_bit)

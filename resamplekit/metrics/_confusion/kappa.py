@@ -12,13 +12,11 @@ from resamplekit.data import categories, list_labels
 from resamplekit.errors import Note, check_choice
 from resamplekit.metrics._confusion.cells import Cells, encode
 from resamplekit.metrics._confusion.kernel import Confusion, Totals, is_nonzero
-from resamplekit.statistic import Kernel, from_kernel
-from resamplekit.stats import (
-    SIGNED_SHARE,
-    SMOOTH,
-)
+from resamplekit.statistic import Kernel, additive, from_kernel
+from resamplekit.stats import SIGNED_SHARE, SMOOTH
 
 
+@additive(Confusion)
 @from_kernel
 def cohen_kappa(
     y1: Any,
@@ -63,8 +61,11 @@ def cohen_kappa(
     facts = SMOOTH if outside else SIGNED_SHARE
     kernel = Confusion(cells, kappa, facts, extra=kappa.extra(), by_class=weights is not None)
     if weights and labels is None and isinstance(cells.classes[0], str):
-        text = f"Classes were spaced in alphabetical order: {list_labels(cells.classes)}. If that "
-        kernel.notes = (Note(text + "is not their order, pass labels=.", len(cells.classes) > 2),)
+        text = (
+            f"Classes were spaced in alphabetical order: {list_labels(cells.classes)}. If that "
+            "is not their order, pass labels=."
+        )
+        kernel.notes = (Note(text, serious=len(cells.classes) > 2),)
     return kernel
 
 
@@ -82,11 +83,15 @@ class Kappa:
 
     def extra(self) -> Any:
         inside, true, pred = self.cells.chosen_pairs()
-        k, wrong = len(self.cells.chosen), np.flatnonzero(true != pred)
-        last = np.arange(len(wrong)) * (self.power > 0)
+        k = len(self.cells.chosen)
+        wrong = np.flatnonzero(true != pred)
+        if self.power == 0:
+            width, of_wrong = 1, np.zeros_like(wrong)
+        else:
+            width, of_wrong = len(wrong), np.arange(len(wrong))
         rows = np.concatenate([inside, inside, inside[wrong]])
-        columns = np.concatenate([true, k + pred, 2 * k + last])
-        return self.cells.marks(rows, columns, 2 * k + (len(wrong) if self.power else 1))
+        columns = np.concatenate([true, k + pred, 2 * k + of_wrong])
+        return self.cells.marks(rows, columns, 2 * k + width)
 
     def __call__(self, t: Totals) -> Array:
         k = len(self.cells.chosen)
@@ -94,7 +99,8 @@ class Kappa:
         true, pred, wrong = np.split(t.extra / total, [k, 2 * k], axis=1)
         varied = (is_nonzero(true) | is_nonzero(pred)).sum(axis=1) > 1
         if self.power == 0:
-            observed, expected = wrong[:, 0], 1 - (true * pred).sum(axis=1)
+            observed = wrong[:, 0]
+            expected = 1 - (true * pred).sum(axis=1)
         else:
             # As in scikit-learn, distances run over the classes that these rows have.
             steps = is_nonzero(t.seen) | self.cells.fixed
@@ -107,7 +113,8 @@ class Kappa:
 
     def _expected(self, true: Array, pred: Array, place: Array, steps: Array) -> Array:
         if self.power == 1:  # The chance that the two fall on opposite sides of each step.
-            below_true, below_pred = np.cumsum(true, axis=1), np.cumsum(pred, axis=1)
+            below_true = np.cumsum(true, axis=1)
+            below_pred = np.cumsum(pred, axis=1)
             return ((below_true + below_pred - 2 * below_true * below_pred) * steps).sum(axis=1)
         offsets = place - (pred * place).sum(axis=1, keepdims=True)
         return ((true + pred) * offsets**2).sum(axis=1)

@@ -12,8 +12,8 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.metrics._confusion.cells import Cells
-from resamplekit.metrics._inputs.labels import LOST_CLASS
-from resamplekit.statistic import Facts, Levels
+from resamplekit.metrics._inputs.labels import LOST_CLASS, refuse_scores
+from resamplekit.statistic import AdditiveKernel, Facts, FeatureSums, Levels, Summands
 from resamplekit.stats import WeightedKernel
 
 _MOST_VALUES = 2**19  # In one step of the jackknife.
@@ -25,7 +25,7 @@ class Totals(NamedTuple):
     tp: Array
     fp: Array
     fn: Array
-    seen: Array
+    seen: Array  # Not zero if the class occurs on either side, even in rows of zero weight.
     total: Array
     extra: Array
 
@@ -36,7 +36,7 @@ class Totals(NamedTuple):
         return np.where(is_rounding_error, 0, rest)
 
 
-class Confusion(WeightedKernel):
+class Confusion(WeightedKernel, AdditiveKernel):
     """Counts the cells, sums them by class, and applies `derive` to the sums.
 
     `extra` is a matrix with a row per cell, whose columns are summed as well.
@@ -56,22 +56,40 @@ class Confusion(WeightedKernel):
         present: Callable[[Array], Any] | None = None,
     ) -> None:
         super().__init__(len(cells.of_row), cells.weights)
-        self.cells, self.derive, self.labels, self.by_class = cells, derive, labels, by_class
+        self.cells = cells
+        self.derive = derive
+        self.labels = labels
+        self.by_class = by_class
         self.shares = ("cells", cells.of_row.tobytes())
         self.incidence = _incidence(cells, extra)
-        self.facts, self._present = _of_cells(facts), present
+        self.facts = _of_cells(facts)
+        self._present = present
         self.levels: list[Levels] | None = None
 
     def tally(self, weights: Array) -> Array:
-        from resamplekit.metrics._confusion import count_kernels as kernels
+        from resamplekit.metrics._confusion import count_kernels
 
-        weights, count = self.weigh(weights), len(self.cells.live)
-        few = count <= 4 and weights.dtype == np.uint8
+        weighed = self.weigh(weights)
+        count = len(self.cells.live)
         out = np.zeros((len(weights), max(count, 4)))
-        (kernels.add_to_four_cells if few else kernels.add_to_cells)(
-            weights, self.cells.of_row, out
-        )
+        if count <= 4 and weighed.dtype == np.uint8:
+            count_kernels.add_to_four_cells(weighed, self.cells.of_row, out)
+        else:
+            count_kernels.add_to_cells(weighed, self.cells.of_row, out)
         return out[:, :count]
+
+    @staticmethod
+    def _summands(y_true: Any, y_pred: Any, **options: Any) -> Summands:
+        refuse_scores(y_true, "y_true")
+        refuse_scores(y_pred, "y_pred")
+        return Summands(labels=[y_true, y_pred])
+
+    def _tally_from(self, sums: FeatureSums) -> Array:
+        tally = np.zeros((len(sums.weight), len(self.cells.live)))
+        for row, own in sums.by_example.items():
+            cell = self.cells.of_row[row]
+            tally[:, cell] += own.weight if self.cells.live[cell] else own.copies
+        return tally
 
     def evaluate(self, tally: Array) -> Array:
         return self.derive(self._split(self._sums(tally)))
@@ -85,20 +103,20 @@ class Confusion(WeightedKernel):
 
     def jackknife(self, counts: Array) -> Array:
         # Without weights, all rows of a cell are alike, so each cell is deleted once.
-        sums, weights = self._sums(self.tally(counts)), self.sample_weight
+        sums = self._sums(self.tally(counts))
+        weights = self.sample_weight
         cell = np.arange(len(self.cells.live)) if weights is None else self.cells.of_row
         value = self.derive(self._split(sums))[:, np.newaxis]
         changes = np.empty((len(sums), len(cell), *value.shape[2:]))
         step = max(1, _MOST_VALUES // sums.size)
         for start in range(0, len(cell), step):
             some = slice(start, start + step)
-            lost = self.incidence[cell[some]].toarray() * (
-                1 if weights is None else weights[some, None]
-            )
+            lost = self.incidence[cell[some]].toarray()
+            if weights is not None:
+                lost *= weights[some, np.newaxis]
             left = (sums[:, np.newaxis] - lost).reshape(-1, sums.shape[1])
-            changes[:, some] = (
-                self.derive(self._split(left)).reshape(changes[:, some].shape) - value
-            )
+            deleted = self.derive(self._split(left))
+            changes[:, some] = deleted.reshape(changes[:, some].shape) - value
         return changes.take(self.cells.of_row, axis=1) if weights is None else changes
 
     def present(self, value: Array) -> Any:
@@ -144,12 +162,15 @@ def _incidence(cells: Cells, extra: Any) -> Any:
     """A sparse matrix that says what one row of each cell adds to each of the `Totals`."""
     from scipy import sparse
 
-    k, live = len(cells.chosen), np.flatnonzero(cells.live)
+    k = len(cells.chosen)
+    live = np.flatnonzero(cells.live)
     column = np.full(len(cells.classes), -1)
     column[cells.chosen] = np.arange(k)
     entries = [(live, np.full(len(live), 4 * k), np.ones(len(live)))]
     for j, (cell, label) in enumerate(cells.outcomes()):
-        cell, place = cell[column[label] >= 0], column[label][column[label] >= 0]
+        is_chosen = column[label] >= 0
+        cell = cell[is_chosen]
+        place = column[label][is_chosen]
         entries.append((cell, j * k + place, cells.live[cell]))
         entries.append((cell, 3 * k + place, np.ones(len(cell))))
     width = 4 * k + 1

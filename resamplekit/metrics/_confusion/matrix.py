@@ -11,12 +11,13 @@ from resamplekit.errors import TooLargeError, check_choice, check_memory
 from resamplekit.metrics._confusion.cells import encode
 from resamplekit.metrics._confusion.kernel import Confusion, Totals, divide, fill_value
 from resamplekit.metrics._inputs.columns import given_names, places_of
-from resamplekit.statistic import Kernel, from_kernel
+from resamplekit.statistic import Kernel, additive, from_kernel
 from resamplekit.stats import NONNEGATIVE, SHARE
 
 _MOST_CLASSES = 2000
 
 
+@additive(Confusion)
 @from_kernel
 def confusion_matrix(
     y_true: Any,
@@ -55,7 +56,9 @@ def confusion_matrix(
     """
     check_choice(normalize, "normalize", (None, "true", "pred", "all"))
     cells = encode(y_true, y_pred, labels, sample_weight).need_single_label("confusion_matrix")
-    if (k := len(names := cells.chosen_names)) > _MOST_CLASSES:
+    names = cells.chosen_names
+    k = len(names)
+    if k > _MOST_CLASSES:
         raise TooLargeError(
             f"A confusion matrix of {k:,} classes is past the limit of {_MOST_CLASSES:,}. "
             "Pick some with labels=, or use recall with average=None."
@@ -106,19 +109,23 @@ def rows_from_confusion(matrix: Any, labels: Any = None) -> tuple[Array, Array]:
     """
     matrix, names = _lined_up(matrix)
     counts = np.asarray(matrix, dtype=np.float64)
-    square = counts.ndim == 2 and len(counts) == counts.shape[1]
-    if not square or not (np.isfinite(counts) & (counts >= 0) & (counts == counts.round())).all():
+    if counts.ndim != 2 or len(counts) != counts.shape[1]:
+        raise ValueError(f"matrix must be square and hold counts; got shape {counts.shape}.")
+    is_count = np.isfinite(counts) & (counts >= 0) & (counts == counts.round())
+    if not is_count.all():
         raise ValueError(
-            "matrix must be square and hold counts. Multiply shares by the total first."
+            f"matrix must be square and hold counts, but it holds {counts[~is_count][0]:g}. "
+            "Multiply shares by the total first."
         )
     k = len(counts)
-    classes = as_vector(
-        getattr(matrix, "columns", range(k)) if labels is None else labels, "labels"
-    )
+    if labels is None:
+        labels = getattr(matrix, "columns", range(k))
+    classes = as_vector(labels, "labels")
     if len(classes) != k or len(set(classes.tolist())) != k:
         raise ValueError(f"labels must name {k} different classes, one per row of the matrix.")
     for known in names:
-        if order := places_of(classes.tolist(), known):
+        order = places_of(classes.tolist(), known)
+        if order is not None:
             counts = counts[np.ix_(order, order)]
             break
     check_memory(40 * counts.sum(), f"{counts.sum():,.0f} rows", "Check the counts.")
@@ -130,7 +137,9 @@ def _lined_up(matrix: Any) -> tuple[Any, list[list[Any]]]:
     """The matrix with its rows in the order of its columns, and the names given to either."""
     if not hasattr(matrix, "loc"):
         return matrix, [given_names(matrix)]
-    named = given_names(matrix) and given_names(matrix.T)
-    if named or set(matrix.index) == set(matrix.columns):
-        matrix = matrix.iloc[places_of(list(matrix.columns), list(matrix.index)) or slice(None)]
+    is_named = bool(given_names(matrix)) and bool(given_names(matrix.T))
+    if is_named or set(matrix.index) == set(matrix.columns):
+        order = places_of(list(matrix.columns), list(matrix.index))
+        if order is not None:
+            matrix = matrix.iloc[order]
     return matrix, [given_names(matrix), given_names(matrix.T)]

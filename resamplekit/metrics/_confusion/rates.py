@@ -15,16 +15,15 @@ from resamplekit.errors import check_choice
 from resamplekit.metrics._confusion.cells import Cells, encode
 from resamplekit.metrics._confusion.kernel import Confusion, Totals, divide, fill_value, is_nonzero
 from resamplekit.metrics._inputs.labels import positive_class
-from resamplekit.statistic import Kernel, from_kernel
-from resamplekit.stats import (
-    PROPORTION,
-)
+from resamplekit.statistic import Kernel, additive, from_kernel
+from resamplekit.stats import PROPORTION
 
 Ratio = Callable[[Totals], tuple[Array, Array]]
 Average = Literal["binary", "micro", "macro", "weighted", "samples"] | None
 _AVERAGES = (None, "binary", "micro", "macro", "weighted", "samples")
 
 
+@additive(Confusion)
 @from_kernel
 def precision(
     y_true: Any,
@@ -70,6 +69,7 @@ def precision_ratio(t: Totals) -> tuple[Array, Array]:
     return t.tp, t.tp + t.fp
 
 
+@additive(Confusion)
 @from_kernel
 def recall(
     y_true: Any,
@@ -106,6 +106,7 @@ def recall_ratio(t: Totals) -> tuple[Array, Array]:
     return t.tp, t.tp + t.fn
 
 
+@additive(Confusion)
 @from_kernel
 def specificity(
     y_true: Any,
@@ -139,9 +140,11 @@ def specificity(
 
 
 def specificity_ratio(t: Totals) -> tuple[Array, Array]:
-    return (tn := t.tn), tn + t.fp
+    tn = t.tn
+    return tn, tn + t.fp
 
 
+@additive(Confusion)
 @from_kernel
 def npv(
     y_true: Any,
@@ -175,9 +178,11 @@ def npv(
 
 
 def npv_ratio(t: Totals) -> tuple[Array, Array]:
-    return (tn := t.tn), tn + t.fn
+    tn = t.tn
+    return tn, tn + t.fn
 
 
+@additive(Confusion)
 @from_kernel
 def f1(
     y_true: Any,
@@ -210,6 +215,7 @@ def f1(
     return rate_kernel(f_score(1), cells, pos_label, average, zero_division)
 
 
+@additive(Confusion)
 @from_kernel
 def fbeta(
     y_true: Any,
@@ -282,7 +288,8 @@ class Rate:
 
     def by_sample(self, cells: Cells) -> Array:
         """For each cell, the ratio over its labels, and whether that is defined."""
-        true, pred = cells.true[:, cells.chosen], cells.pred[:, cells.chosen]
+        true = cells.true[:, cells.chosen]
+        pred = cells.pred[:, cells.chosen]
         tp, fp, fn = (m.sum(axis=1) for m in (true & pred, ~true & pred, true & ~pred))
         size = np.full(len(tp), len(cells.chosen))
         fill = fill_value(self.zero_division, averaged=True)
@@ -291,16 +298,15 @@ class Rate:
 
 
 def _mean(values: Array, weights: Array, otherwise: Any) -> Array:
-    return divide(
-        np.where(is_nonzero(weights), values * weights, 0).sum(1), weights.sum(1), otherwise
-    )
+    terms = np.where(is_nonzero(weights), values * weights, 0)
+    return divide(terms.sum(axis=1), weights.sum(axis=1), otherwise)
 
 
 def rate_kernel(
     ratio: Ratio, cells: Cells, pos_label: Any, average: Any, zero_division: Any
 ) -> Confusion:
     check_choice(average, "average", _AVERAGES)
-    fill_value(zero_division)
+    fill_value(zero_division)  # Checks it.
     if average == "binary":
         cells = positive_only(cells, pos_label)
     if average == "samples" and not cells.multilabel:
@@ -319,7 +325,7 @@ def rate_kernel(
 def positive_only(cells: Cells, pos_label: Any) -> Cells:
     """The same cells, with the positive class as the only one to report."""
     found = [] if cells.multilabel else cells.classes[: max(*cells.true, *cells.pred) + 1]
-    if not 0 < len(found) <= 2:
+    if cells.multilabel or len(found) > 2:
         what = f"The labels are {list_labels(found)}" if found else "The input is multilabel"
         raise ValueError(
             f'{what}, so average="binary" does not apply. Pass average="macro", "micro", '

@@ -9,14 +9,13 @@ from resamplekit._types import Array
 from resamplekit.metrics._confusion.cells import encode
 from resamplekit.metrics._confusion.kernel import Confusion, Totals, fill_value
 from resamplekit.metrics._confusion.rates import Rate, f_score, precision_ratio, recall_ratio
-from resamplekit.statistic import Kernel, check_unique, from_kernel
-from resamplekit.stats import (
-    SHARE,
-)
+from resamplekit.statistic import Kernel, additive, check_unique, from_kernel
+from resamplekit.stats import SHARE
 
 _RATIOS = {"precision": precision_ratio, "recall": recall_ratio, "f1": f_score(1)}
 
 
+@additive(Confusion)
 @from_kernel
 def classification_report(
     y_true: Any,
@@ -58,12 +57,18 @@ def classification_report(
         raise ValueError(
             "The report is always a dict. Drop output_dict=; print boot's result for text."
         )
-    fill_value(zero_division)
+    fill_value(zero_division)  # Checks it.
     cells = encode(y_true, y_pred, labels, sample_weight)
     classes = cells.chosen_names if target_names is None else tuple(map(str, target_names))
     if len(classes) != len(cells.chosen):
-        raise ValueError(f"target_names needs a name for each of {len(cells.chosen)} classes.")
-    averages = ["micro"] * cells.fixed + ["macro", "weighted"] + ["samples"] * cells.multilabel
+        raise ValueError(
+            f"target_names needs a name for each of {len(cells.chosen)} classes; got {len(classes)}."
+        )
+    averages = ["macro", "weighted"]
+    if cells.fixed:
+        averages.insert(0, "micro")
+    if cells.multilabel:
+        averages.append("samples")
     rates = [
         Rate(ratio, average, zero_division, cells.fixed)
         for ratio in _RATIOS.values()

@@ -13,19 +13,22 @@ _BOOLEANS = {"False": "0", "false": "0", "True": "1", "true": "1"}
 
 
 def column_names(frame: Any, count: int) -> list[str]:
-    return list(map(str, _names(frame) or range(count)))
+    names = _names(frame)
+    return list(map(str, names if names else range(count)))
 
 
 def given_names(frame: Any) -> list[Any]:
     """The columns' names, unless they are only the numbers that pandas fills in."""
-    names, kind = _names(frame), type(getattr(frame, "columns", None)).__name__
-    return [] if kind == "RangeIndex" and names == list(range(len(names))) else names
+    names = _names(frame)
+    is_range = type(getattr(frame, "columns", None)).__name__ == "RangeIndex"
+    return [] if is_range and names == list(range(len(names))) else names
 
 
 def places_of(wanted: Sequence[Any], names: Sequence[Any]) -> list[int] | None:
     """Where each wanted label is among `names`, if the two match one to one."""
     for spell in (str, _spelling):
-        place, keys = {spell(name): j for j, name in enumerate(names)}, list(map(spell, wanted))
+        place = {spell(name): j for j, name in enumerate(names)}
+        keys = list(map(spell, wanted))
         if len(place) == len(names) == len(keys) and set(keys) == set(place):
             return [place[key] for key in keys]
     return None
@@ -36,7 +39,8 @@ def arranged(matrix: Array, frame: Any, wanted: Sequence[Any]) -> Array:
     names = given_names(frame)
     if matrix.ndim != 2 or not names or not wanted or names == list(wanted):
         return matrix
-    if (order := places_of(wanted, names)) is not None:
+    order = places_of(wanted, names)
+    if order is not None:
         return matrix[:, order]
     # Numbers that overlap in part say nothing: they may count the columns from 0 or from 1.
     words = {label for label in wanted if isinstance(label, str) and not label.isdigit()}
@@ -57,15 +61,17 @@ def one_hot(
     y_true: Any, truth: Array, frame: Any, scores: Array, labels: Any
 ) -> tuple[Array, Array, list[Any]]:
     """Indicators and scores with a column per class, and those classes."""
-    (codes, found), count = as_classes(truth, "y_true"), scores.shape[1]
+    codes, found = as_classes(truth, "y_true")
+    count = scores.shape[1]
     classes = found if labels is None else check_labels(labels, found)
     if labels is None and len(found) < count:
         classes = _with_absent(found, y_true, given_names(frame), count)
     if len(classes) != count or not set(found) <= set(classes):
+        reason = ", as a resample may lack a rare class" if len(found) < count else ""
         raise ValueError(
-            f"There are {count} columns of scores, but y_true holds {list_labels(found)}"
-            f"{', as a resample may lack a rare class' * (len(found) < count)}. Pass labels= with "
-            "the class of each column, or a frame whose columns are named after the classes."
+            f"There are {count} columns of scores, but y_true holds {list_labels(found)}{reason}. "
+            "Pass labels= with the class of each column, or a frame whose columns are named after "
+            "the classes."
         )
     place = np.array([classes.index(label) for label in found])
     return place[codes, np.newaxis] == np.arange(count), arranged(scores, frame, classes), classes
@@ -76,7 +82,9 @@ def _with_absent(found: list[Any], y_true: Any, names: list[Any], count: int) ->
     # Columns 0, 1, 2 may merely count the classes 1, 2, 3, of which a resample lacks the last.
     if list(map(_spelling, names)) == list(map(str, range(count))):
         names = []
-    for known in (names, categories(y_true) or []):
+    for known in (names, categories(y_true)):
+        if known is None:
+            continue
         if isinstance(found[0], str):
             classes: set[Any] = set(map(str, known))
         else:
@@ -95,4 +103,5 @@ def _names(frame: Any) -> list[Any]:
 
 def _spelling(label: Any) -> str:
     """One text for 1, 1.0, "1" and True: polars and CSV files turn every name into text."""
-    return _BOOLEANS.get(text := str(label), text.removesuffix(".0"))
+    text = str(label)
+    return _BOOLEANS.get(text, text.removesuffix(".0"))

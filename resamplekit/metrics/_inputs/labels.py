@@ -26,13 +26,20 @@ LOST_CLASS = Note(
 def as_classes(labels: Array, name: str) -> tuple[Array, list[Any]]:
     """A code for each row, and the classes in sorted order."""
     codes, classes = factorize(labels, name)
-    if fractions := [c for c in classes if isinstance(c, float) and not c.is_integer()]:
+    fractions = [c for c in classes if isinstance(c, float) and not c.is_integer()]
+    if fractions:
         raise ValueError(
             f"{name} must hold class labels, but holds values such as {fractions[0]:g}. If these "
             "are probabilities or scores, threshold them first, as in p >= 0.5; and check that the "
             "true labels come first."
         )
     return codes, [int(c) if isinstance(c, float) else c for c in classes]
+
+
+def refuse_scores(column: Any, name: str) -> None:
+    """Check a partition's pandas column of labels. Scores would make a class of every row."""
+    if column.dtype.kind == "f":
+        as_classes(np.asarray(column.dropna().unique(), np.float64), name)
 
 
 def as_indicators(matrix: Array, name: str) -> Array:
@@ -48,7 +55,10 @@ def check_labels(labels: Any, found: list[Any], only_found: bool = False) -> lis
     """The `labels` argument as a list."""
     codes, classes = as_classes(as_vector(labels, "labels"), "labels")
     if len(classes) < len(codes):
-        raise ValueError("labels names a class twice. List each once.")
+        raise ValueError(
+            f"labels names a class twice: it has {len(codes)} entries for {len(classes)} classes. "
+            "List each once."
+        )
     if only_found and not set(classes) <= set(found):
         raise ValueError(f"labels must be column numbers: {list_labels(found)}.")
     if all(isinstance(label, str) for label in classes) != isinstance(found[0], str):
@@ -92,7 +102,8 @@ def as_positive(y_true: Array, pos_label: Any, name: str = "y_true") -> Array:
 def as_scores(values: Any, name: str = "y_score") -> Array:
     """Floats, or whole numbers too large for them. Ordered levels give their places, from 0."""
     array = as_array(values, name)
-    if (levels := categories(values, ordered=True)) is not None:
+    levels = categories(values, ordered=True)
+    if levels is not None:
         codes, found = factorize(array, name)
         return np.array([levels.index(level) for level in found], np.float64)[codes]
     if isinstance(array.flat[0], str):
@@ -105,7 +116,8 @@ def as_scores(values: Any, name: str = "y_score") -> Array:
 
 def as_binary(y_true: Any, y_score: Any, pos_label: Any) -> tuple[Array, Array]:
     """A mask of the positive rows, and one score for each row."""
-    positive, score = as_positive(as_vector(y_true, "y_true"), pos_label), as_scores(y_score)
+    positive = as_positive(as_vector(y_true, "y_true"), pos_label)
+    score = as_scores(y_score)
     check_lengths(y_true=len(positive), y_score=len(score))
     if score.ndim != 1:
         raise ValueError("y_score has several columns. Pass the positive class's column.")

@@ -10,8 +10,17 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import list_labels
 from resamplekit.errors import Note, check_count
-from resamplekit.metrics._inputs.labels import as_binary
-from resamplekit.statistic import Kernel, Point, from_kernel
+from resamplekit.metrics._inputs.labels import as_binary, as_scores, refuse_scores
+from resamplekit.metrics._inputs.risks import as_probabilities
+from resamplekit.statistic import (
+    AdditiveKernel,
+    FeatureSums,
+    Kernel,
+    Point,
+    Summands,
+    additive,
+    from_kernel,
+)
 from resamplekit.stats import PROPORTION, WeightedKernel
 
 _MOST_BINS = 1000
@@ -21,6 +30,81 @@ _EMPTIED = Note(
 )
 
 
+class BinShares(WeightedKernel, AdditiveKernel):
+    """Its tally is the weight of the negatives and of the positives in each bin."""
+
+    _takes_negative_weights = True
+
+    def __init__(self, positive: Array, proba: Array, edges: Array, sample_weight: Any) -> None:
+        super().__init__(len(proba), sample_weight)
+        self.positive = positive
+        self.edges = edges
+        self.bin = _bin_of(proba, edges)
+        self.cell = (2 * self.bin + positive).astype(np.uint16)
+        self.names = _names(edges)
+        self.labels = self.names
+        self.size = len(self.names)
+        weight = np.broadcast_to(self.copy_weight, self.n)
+        each = weight, weight * proba, weight**2
+        self._locate(*(np.bincount(self.bin, column, self.size) for column in each))
+
+    def _locate(self, total: Array, moment: Array, squares: Array) -> None:
+        """State where the points lie, from each bin's sums of w, of w times p, and of w squared."""
+        self.filled = total > 0
+        midpoints = (self.edges[:-1] + self.edges[1:]) / 2
+        x = np.divide(moment, total, out=midpoints, where=self.filled)
+        cases = np.divide(total**2, squares, out=np.zeros(self.size), where=self.filled)
+        points = zip(self.names, x.tolist(), cases.tolist(), strict=True)
+        self.facts = [replace(PROPORTION, _point=Point("calibration", *each)) for each in points]
+        empty = [self.names[j] for j in np.flatnonzero(~self.filled)]
+        if empty:
+            self.notes = (Note(f"Bins with no rows are NaN: {list_labels(empty)}. {_CURE}"),)
+
+    def tally(self, weights: Array) -> Array:
+        from resamplekit.metrics._confusion import count_kernels
+
+        out = np.zeros((len(weights), 2 * self.size))
+        count_kernels.add_to_cells(self.weigh(weights), self.cell, out)
+        return out.reshape(len(weights), self.size, 2)
+
+    @staticmethod
+    def _summands(y_true: Any, y_proba: Any, **options: Any) -> Summands:
+        refuse_scores(y_true, "y_true")
+        proba = as_probabilities(as_scores(y_proba))
+        weight = options["sample_weight"]
+        if weight is None:
+            weight = np.ones(len(proba))
+        place = _bin_of(proba, _edges(options["bins"], proba))
+        return Summands([proba, weight], labels=[y_true, place])
+
+    def _tally_from(self, sums: FeatureSums) -> Array:
+        tally = np.zeros((len(sums.weight), 2 * self.size))
+        of_data = np.zeros((3, self.size))
+        for row, own in sums.by_example.items():
+            tally[:, self.cell[row]] += own.weight
+            of_data[:, self.bin[row]] += own.weight[0], own.total(0)[0], own.total(1)[0]
+        self._locate(*of_data)
+        return tally.reshape(-1, self.size, 2)
+
+    def evaluate(self, tally: Array) -> Array:
+        return tally[..., 1] / tally.sum(axis=2)
+
+    def cautions(self, tally: Array) -> dict[Note, Array]:
+        return {_EMPTIED: (tally.sum(axis=2)[:, self.filled] == 0).any(axis=1)}
+
+    def jackknife(self, counts: Array) -> Array:
+        tally = self.tally(counts)
+        weight = self.copy_weight
+        shares = self.evaluate(tally)
+        total = tally.sum(axis=2)[:, self.bin]
+        left = np.where(total - weight > 1e-12 * total, total - weight, np.nan)
+        changes = np.repeat(0 * shares[:, np.newaxis], self.n, axis=1)  # NaN for an empty bin.
+        own = weight * (shares[:, self.bin] - self.positive) / left
+        changes[:, np.arange(self.n), self.bin] = own
+        return changes
+
+
+@additive(BinShares)
 @from_kernel
 def calibration_curve(
     y_true: Any, y_proba: Any, *, bins: Any = 10, pos_label: Any = None, sample_weight: Any = None
@@ -55,60 +139,22 @@ def calibration_curve(
     >>> rk.metrics.calibration_curve([0, 1, 1, 1], [0.1, 0.4, 0.6, 0.9], bins=2)
     array([0.5, 1. ])
     """
-    positive, proba = as_binary(y_true, y_proba, pos_label)
-    if proba.min() < 0 or proba.max() > 1:
-        raise ValueError("y_proba must hold probabilities, from 0 to 1, not scores or percentages.")
+    positive, score = as_binary(y_true, y_proba, pos_label)
+    proba = as_probabilities(score)
     return BinShares(positive, proba, _edges(bins, proba), sample_weight)
 
 
-class BinShares(WeightedKernel):
-    """Its tally is the weight of the negatives and of the positives in each bin."""
-
-    _takes_negative_weights = True
-
-    def __init__(self, positive: Array, proba: Array, edges: Array, sample_weight: Any) -> None:
-        super().__init__(len(proba), sample_weight)
-        self.positive, self.bin = positive, edges[1:-1].searchsorted(proba)
-        self.cell, self.labels = (2 * self.bin + positive).astype(np.uint16), _names(edges)
-        self.size, weight = len(self.labels), np.broadcast_to(self.copy_weight, self.n)
-        total, moment, squares = (
-            np.bincount(self.bin, each, self.size) for each in (weight, weight * proba, weight**2)
-        )
-        self.filled = total > 0
-        x = np.divide(moment, total, out=(edges[:-1] + edges[1:]) / 2, where=self.filled)
-        cases = np.divide(total**2, squares, out=np.zeros(self.size), where=self.filled)
-        points = zip(self.labels, x.tolist(), cases.tolist(), strict=True)
-        self.facts = [replace(PROPORTION, _point=Point("calibration", *each)) for each in points]
-        if empty := [self.labels[j] for j in np.flatnonzero(~self.filled)]:
-            self.notes = (Note(f"Bins with no rows are NaN: {list_labels(empty)}. {_CURE}"),)
-
-    def tally(self, weights: Array) -> Array:
-        from resamplekit.metrics._confusion import count_kernels
-
-        out = np.zeros((len(weights), 2 * self.size))
-        count_kernels.add_to_cells(self.weigh(weights), self.cell, out)
-        return out.reshape(len(weights), self.size, 2)
-
-    def evaluate(self, tally: Array) -> Array:
-        return tally[..., 1] / tally.sum(axis=2)
-
-    def cautions(self, tally: Array) -> dict[Note, Array]:
-        return {_EMPTIED: (tally.sum(axis=2)[:, self.filled] == 0).any(axis=1)}
-
-    def jackknife(self, counts: Array) -> Array:
-        tally, weight = self.tally(counts), self.copy_weight
-        shares, total = self.evaluate(tally), tally.sum(axis=2)[:, self.bin]
-        left = np.where(total - weight > 1e-12 * total, total - weight, np.nan)
-        changes = np.repeat(0 * shares[:, np.newaxis], self.n, axis=1)  # NaN for an empty bin.
-        own = weight * (shares[:, self.bin] - self.positive) / left
-        changes[:, np.arange(self.n), self.bin] = own
-        return changes
+def _bin_of(proba: Array, edges: Array) -> Array:
+    return edges[1:-1].searchsorted(proba)
 
 
 def _edges(bins: Any, proba: Array) -> Array:
     is_count = isinstance(bins, Integral)
-    if (check_count(bins, "bins", 1) if is_count else np.size(bins) - 1) > _MOST_BINS:
-        raise ValueError(f"The limit is {_MOST_BINS:,} bins. Pass fewer, such as bins=10.")
+    count = check_count(bins, "bins", 1) if is_count else np.size(bins) - 1
+    if count > _MOST_BINS:
+        raise ValueError(
+            f"The limit is {_MOST_BINS:,} bins; got {count:,}. Pass fewer, such as bins=10."
+        )
     edges = np.linspace(0, 1, int(bins) + 1) if is_count else np.asarray(bins)
     if edges.dtype.kind not in "iuf" or edges.ndim != 1 or len(edges) < 2:
         raise ValueError(f"bins must be a whole number, or a list of edges; got {bins!r:.60}.")
@@ -124,6 +170,8 @@ def _edges(bins: Any, proba: Array) -> Array:
 
 def _names(edges: Array) -> tuple[str, ...]:
     """With the fewest digits, from three, that tell the edges apart."""
-    spellings = ([f"{edge:.{digits}g}" for edge in edges] for digits in range(3, 18))
-    texts = next(each for each in spellings if len(set(each)) == len(each))
+    for digits in range(3, 18):
+        texts = [f"{edge:.{digits}g}" for edge in edges]
+        if len(set(texts)) == len(texts):
+            break
     return tuple(f"{low} to {high}" for low, high in pairwise(texts))

@@ -12,9 +12,12 @@ import numpy as np
 from resamplekit._jit import jit
 from resamplekit._types import Array
 
-_ORDER, _REACH = 14, 0.15  # The series' terms fall like powers of a ratio, which is at most _REACH.
-_LOG_ERROR, _SETTLED = math.log(1e-11), 1e-7  # After a Newton step, the error is about its square.
-_MOST_STEPS, _LONGEST_STEP = 500, 10.0
+_ORDER = 14
+_REACH = 0.15  # The series' terms fall like powers of a ratio, which is at most this.
+_LOG_ERROR = math.log(1e-11)
+_SETTLED = 1e-7  # After a Newton step, the error is about its square.
+_MOST_STEPS = 500
+_LONGEST_STEP = 10.0
 
 
 @jit
@@ -39,7 +42,8 @@ def refit_each(counts: Array, x: Array, y: Array, weight: Array, free: bool, out
     """The fit without one copy of each row and, in the last place, with all."""
     for r in range(len(counts)):
         rows = np.flatnonzero(counts[r] * weight)
-        xs, ys, w = x[rows], y[rows], counts[r][rows] * weight[rows]
+        xs, ys = x[rows], y[rows]
+        w = counts[r][rows] * weight[rows]
         a, b = _fit(xs, ys, w, free, np.nan, np.nan)
         out[r, :, 0], out[r, :, 1] = a, b
         if not math.isfinite(a):
@@ -48,7 +52,8 @@ def refit_each(counts: Array, x: Array, y: Array, weight: Array, free: bool, out
         for k, i in enumerate(rows):
             da, db = _shift(series, lever, a + b * x[i], x[i], y[i], weight[i], free)
             if math.isnan(da):
-                whole, w[k] = w[k], (counts[r, i] - 1) * weight[i]
+                whole = w[k]
+                w[k] = (counts[r, i] - 1) * weight[i]
                 out[r, i] = _fit(xs, ys, w, free, a, b)
                 w[k] = whole
             else:
@@ -64,15 +69,20 @@ def _fit(x: Array, y: Array, w: Array, free: bool, a: float, b: float) -> tuple[
     for i in range(len(x)):
         moment += w[i] * x[i]
         if w[i] != 0 and y[i]:
-            events, low1, high1 = events + w[i], min(low1, x[i]), max(high1, x[i])
+            events += w[i]
+            low1, high1 = min(low1, x[i]), max(high1, x[i])
         elif w[i] != 0:
-            others, low0, high0 = others + w[i], min(low0, x[i]), max(high0, x[i])
+            others += w[i]
+            low0, high0 = min(low0, x[i]), max(high0, x[i])
     odds = np.log(events / others)
     if not math.isfinite(odds):
         return (np.nan, np.nan) if free else (odds, 1.0)
-    rising, falling = high0 <= low1, high1 <= low0
-    if free and (rising or falling):
-        return np.nan, np.nan if rising and falling else np.inf if rising else -np.inf
+    rising = high0 <= low1
+    falling = high1 <= low0
+    if free and rising and falling:  # One probability only.
+        return np.nan, np.nan
+    if free and (rising or falling):  # The classes are separated.
+        return np.nan, np.inf if rising else -np.inf
     if math.isnan(a):
         a, b = (odds, 0.0) if free else (odds - moment / (events + others), 1.0)
     return _climb(x, y, w, free, a, b)
@@ -80,15 +90,18 @@ def _fit(x: Array, y: Array, w: Array, free: bool, a: float, b: float) -> tuple[
 
 @jit
 def _climb(x: Array, y: Array, w: Array, free: bool, a: float, b: float) -> tuple[float, float]:
-    """Newton's method. A step that overshoots the maximum by much is halved."""
+    """Newton's method, with gradient g and Hessian h. A step that overshoots by much is halved."""
     da = db = promised = 0.0
     for _ in range(_MOST_STEPS):
         ga = gb = haa = hab = hbb = 0.0
         for i in range(len(x)):
             residual, variance = _residual(a + da + (b + db) * x[i], y[i])
             residual, variance = w[i] * residual, w[i] * variance
-            ga, gb = ga + residual, gb + residual * x[i]
-            haa, hab, hbb = haa + variance, hab + variance * x[i], hbb + variance * x[i] * x[i]
+            ga += residual
+            gb += residual * x[i]
+            haa += variance
+            hab += variance * x[i]
+            hbb += variance * x[i] * x[i]
         if ga * da + gb * db < -promised / 2 or (free and not haa * hbb > hab * hab):
             da, db, promised = da / 2, db / 2, promised / 2
             continue
@@ -124,7 +137,9 @@ def _solve(
 @jit
 def _expand(x: Array, w: Array, a: float, b: float, free: bool) -> tuple[Array, float]:
     """The coefficient of da**i * db**j in minus the log likelihood, and 1 / its radius in db."""
-    sums, s, lever = np.zeros((_ORDER + 1, _ORDER + 1)), np.empty(_ORDER), 0.0
+    sums = np.zeros((_ORDER + 1, _ORDER + 1))
+    s = np.empty(_ORDER)
+    lever = 0.0
     powers = np.ones(_ORDER + 1)
     for i in range(len(x)):
         logit = a + b * x[i]
@@ -135,17 +150,18 @@ def _expand(x: Array, w: Array, a: float, b: float, free: bool) -> tuple[Array, 
             for j in range(k + 1):
                 term -= s[j] * s[k - j]
             s[k + 1] = term * (1 / (k + 1))
-        for j in range(_ORDER * free):
+        for j in range(_ORDER if free else 0):
             powers[j + 1] = powers[j] * x[i]
         for m in range(2, _ORDER + 1):
             term = w[i] * s[m - 1]
-            for j in range(m * free + 1):
+            for j in range(m + 1 if free else 1):
                 sums[m, j] += term * powers[j]
     series = np.zeros_like(sums)
     for m in range(2, _ORDER + 1):
         factor = 1 / m
         for j in range(m + 1):
-            series[m - j, j], factor = factor * sums[m, j], factor * (m - j) / (j + 1)
+            series[m - j, j] = factor * sums[m, j]
+            factor = factor * (m - j) / (j + 1)
     return series, lever
 
 
@@ -154,7 +170,8 @@ def _shift(
     series: Array, lever: float, logit: float, x: float, y: float, w: float, free: bool
 ) -> tuple[float, float]:
     """How (a, b) move without one row, or NaN if that is beyond the series."""
-    da, db, order = 0.0, 0.0, 2
+    da = db = 0.0
+    order = 2
     for _ in range(12):
         ga, gb, haa, hab, hbb = _derivatives(series, order, da, db, free)
         residual, variance = _residual(logit + da + db * x, y)
@@ -178,7 +195,7 @@ def _derivatives(
     f = fa = faa = fb = fab = fbb = 0.0
     for i in range(order, -1, -1):
         q = qb = qbb = 0.0
-        for j in range((order - i) * free, -1, -1):
+        for j in range(order - i if free else 0, -1, -1):
             q, qb, qbb = q * db + series[i, j], qb * db + q, qbb * db + qb
         f, fa, faa = f * da + q, fa * da + f, faa * da + fa
         fb, fab, fbb = fb * da + qb, fab * da + fb, fbb * da + qbb

@@ -85,7 +85,7 @@ def calibration_intercept(
     -1.0986
     """
     check_choice(slope, "slope", ("fixed", "fitted"))
-    return _Intercept(*as_risks(y_true, y_proba, pos_label), sample_weight, slope == "fitted")
+    return _Intercept(*as_risks(y_true, y_proba, pos_label), sample_weight, free=slope == "fitted")
 
 
 class _Fit(WeightedKernel):
@@ -96,11 +96,13 @@ class _Fit(WeightedKernel):
 
     def __init__(self, positive: Array, proba: Array, sample_weight: Any, free: bool) -> None:
         super().__init__(len(proba), sample_weight)
-        weight, inner = np.ones(self.n) * self.copy_weight, (proba > 0) & (proba < 1)
+        weight = np.ones(self.n) * self.copy_weight
+        inner = (proba > 0) & (proba < 1)
         self.notes = _about_certainties(positive, proba, ~inner & (weight > 0))
         usable = np.where(inner, proba, 0.5)
         logit = np.log(usable) - np.log1p(-usable)
-        self.centre, self.free = float(np.median(logit[inner])) if inner.any() else 0.0, free
+        self.centre = float(np.median(logit[inner])) if inner.any() else 0.0
+        self.free = free
         self.rows = logit - self.centre, positive.astype(np.float64), weight * inner
 
     def tally(self, weights: Array) -> Array:
@@ -140,7 +142,8 @@ class _Intercept(_Fit):
 
 
 def _about_certainties(positive: Array, proba: Array, certain: Array) -> tuple[Note, ...]:
-    if wrong := np.count_nonzero(certain & (proba != positive)):
+    wrong = np.count_nonzero(certain & (proba != positive))
+    if wrong:
         raise ValueError(
             f"y_proba is exactly 0 or 1 in {wrong:,} row(s) where the outcome was the opposite, which "
             "no logistic fit can explain. Pass probabilities, not labels. If they are, clip them, as "

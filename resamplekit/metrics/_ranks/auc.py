@@ -87,12 +87,16 @@ def _auc(positive: Array, score: Array, weights: Any) -> Kernel:
 
 
 class Auc(WeightedKernel):
+    """Its tally is the weight of the concordant pairs, of the positives and of the negatives."""
+
     facts = PROPORTION
 
     def __init__(self, ranking: Ranking, sample_weight: Any) -> None:
         super().__init__(len(ranking.order), sample_weight)
-        self.ranking, self.rows = ranking, ranking.order
-        self.positive, is_new = ranking.positive.view(np.uint8), ranking.is_new
+        self.ranking = ranking
+        self.rows = ranking.order
+        self.positive = ranking.positive.view(np.uint8)
+        is_new = ranking.is_new
         classes_tie = ((self.positive[1:] != self.positive[:-1]) & ~is_new[1:]).any()
         self.is_new = is_new.view(np.uint8) if classes_tie else None
         self._light = self.n <= _MOST_IN_LANES and self.sample_weight is None
@@ -103,13 +107,15 @@ class Auc(WeightedKernel):
     def tally(self, weights: Array) -> Array:
         from resamplekit.metrics._ranks import rank_kernels
 
-        weights, out = self.weigh(weights), np.empty((len(weights), 3))
+        weights = self.weigh(weights)
+        out = np.empty((len(weights), 3))
         if self._light and weights.dtype == np.uint8 and len(weights) >= rank_kernels.LANES:
             rank_kernels.count_pairs_in_lanes(weights, self.rows, self.ranking.marks, out)
             return out
         if self.staging is not None:
-            given, weights = weights, np.empty_like(weights)
-            rank_kernels.gather(given, self.staging, weights)
+            staged = np.empty_like(weights)
+            rank_kernels.gather(weights, self.staging, staged)
+            weights = staged
         zero = 0 if weights.dtype == np.uint8 else 0.0  # Large counts would overflow as integers.
         rank_kernels.count_pairs(weights, self.rows, self.positive, self.is_new, zero, out)
         return out
@@ -129,13 +135,16 @@ class Auc(WeightedKernel):
         return out
 
     def _data_summary(self, output: int) -> Placements:
-        placed, positive = self.placements(np.ones((1, self.n), np.uint8))[0], self.ranking.positive
+        placed = self.placements(np.ones((1, self.n), np.uint8))[0]
+        positive = self.ranking.positive
         ones, zeros = placed[positive], placed[~positive]
         return Placements(ones / max(len(zeros), 1), zeros / max(len(ones), 1))
 
     def jackknife(self, counts: Array) -> Array:
         # The AUC is the mean placement within either class, so this is the jackknife of a mean.
-        tally, order, positive = self.tally(counts), self.ranking.order, self.ranking.positive
+        tally = self.tally(counts)
+        order = self.ranking.order
+        positive = self.ranking.positive
         positives, negatives = tally[:, 1:2], tally[:, 2:3]
         weight = 1.0 if self.sample_weight is None else self.sample_weight[order]
         change = self.placements(counts) / np.where(positive, negatives, positives)
@@ -143,8 +152,9 @@ class Auc(WeightedKernel):
         left = np.where(positive, positives, negatives) - weight
         left[left <= 0] = np.nan
         change *= weight / left
-        left[:, order] = change
-        return left
+        unsorted = left  # Its memory is used again.
+        unsorted[:, order] = change
+        return unsorted
 
 
 class PooledAuc(Pooled):
@@ -155,11 +165,12 @@ class PooledAuc(Pooled):
     def jackknife(self, counts: Array) -> Array:
         from scipy.stats import rankdata
 
-        tally, truth, weight = self.tally(counts), self.problem.truth, self.copy_weight
+        tally = self.tally(counts)
+        truth = self.problem.truth
+        weight = self.copy_weight
         placed = np.empty((len(counts), truth.size))
-        placed[:, self.kernel.ranking.order] = self.kernel.placements(
-            np.repeat(counts, self.width, 1)
-        )
+        repeated = np.repeat(counts, self.width, axis=1)
+        placed[:, self.kernel.ranking.order] = self.kernel.placements(repeated)
         # Pairs within the deleted row would be taken away twice.
         own = truth.sum(axis=1)
         within = (rankdata(self.problem.scores, axis=1) * truth).sum(axis=1) - own * (own + 1) / 2

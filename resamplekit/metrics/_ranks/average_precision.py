@@ -61,7 +61,8 @@ class AveragePrecision(CurveKernel):
     def evaluate(self, tally: Curves) -> Array:
         from resamplekit.metrics._ranks import rank_kernels
 
-        rank_kernels.sum_precisions(*tally, out := np.empty(len(tally[0])))
+        out = np.empty(len(tally[0]))
+        rank_kernels.sum_precisions(*tally, out)
         return out
 
     def cautions(self, tally: Curves) -> dict[Note, Array]:
@@ -73,13 +74,18 @@ class AveragePrecision(CurveKernel):
         return self.sample_weight is None
 
     def jackknife(self, counts: Array) -> Array:
-        tally, (point, positive) = self.tally(counts), self.rows()
-        gain, tp, called = np.diff(tally[0]), tally[0][:, 1:], (tally[0] + tally[1])[:, 1:]
-        terms, fewer = gain * tp / np.maximum(called, 1), np.maximum(called - 1, 1)
+        tally = self.tally(counts)
+        point, positive = self.rows()
+        gain = np.diff(tally[0])
+        tp = tally[0][:, 1:]
+        called = tp + tally[1][:, 1:]
+        terms = gain * tp / np.maximum(called, 1)
+        fewer = np.maximum(called - 1, 1)
         # A deletion changes the precision at its own point and at every later one.
         without_negative = _sum_from(gain * tp / fewer - terms)
         without_positive = _sum_from(gain * (tp - 1) / fewer - terms) - (tp - 1) / fewer
-        positives, value = tp[:, -1:], self.evaluate(tally)[:, np.newaxis]
+        positives = tp[:, -1:]
+        value = self.evaluate(tally)[:, np.newaxis]
         left = np.where(positives > 1, positives - 1, np.nan)
         return np.where(
             positive,

@@ -38,7 +38,8 @@ def concordance(time: Any, event: Any, risk: Any, *, sample_weight: Any = None) 
     >>> rk.metrics.concordance([1, 2, 3, 4], [1, 0, 1, 0], [9, 5, 2, 3])
     0.75
     """
-    rows, scores = FollowUp.of(time, event), as_numbers(risk, "risk")
+    rows = FollowUp.of(time, event)
+    scores = as_numbers(risk, "risk")
     check_lengths(time=len(rows.place), risk=len(scores))
     return Concordance(rows, scores, sample_weight)
 
@@ -69,7 +70,8 @@ class Concordance(WeightedKernel):
     def jackknife(self, counts: Array) -> Array:
         from resamplekit.metrics._ranks import concordance_kernels
 
-        weights, own = self.weigh(counts), np.zeros((*counts.shape, 2))
+        weights = self.weigh(counts)
+        own = np.zeros((*counts.shape, 2))
         concordance_kernels.partners(weights, *self.layout, own)
         # Each pair is met from both of its ends.
         concordant, comparable = np.einsum("ri,rik->kr", weights, own)[..., np.newaxis] / 2

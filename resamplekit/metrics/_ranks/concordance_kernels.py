@@ -19,7 +19,8 @@ def _sweep(
 ) -> None:
     """For each row that asks, the weight entered at earlier stages: of lower rank (ties half), and all."""
     tree[:] = 0
-    total, start = 0.0, 0
+    total = 0.0
+    start = 0
     for position, i in enumerate(order):
         if stage[i] != stage[order[start]]:
             for j in order[start:position]:
@@ -32,7 +33,8 @@ def _sweep(
                         node += node & -node
             start = position
         if asks[i] and weights[i] != 0:
-            node, lower = rank[i], tree[rank[i], 1] / 2
+            node = rank[i]
+            lower = tree[rank[i], 1] / 2
             while node > 0:
                 lower += tree[node, 0]
                 node -= node & -node
@@ -45,8 +47,10 @@ def count_pairs(
     weights: Array, order: Array, stage: Array, rank: Array, event: Array, out: Array
 ) -> None:
     """The weight of the concordant pairs, and of the comparable ones."""
-    tree, own = np.empty((rank.max() + 2, 2)), np.empty((len(order), 2))
-    everyone, backwards = np.ones_like(event), order[::-1].copy()
+    tree = np.empty((rank.max() + 2, 2))
+    own = np.empty((len(order), 2))
+    everyone = np.ones_like(event)
+    backwards = order[::-1].copy()
     for r in range(len(weights)):
         own[:] = 0
         _sweep(weights[r], backwards, stage, rank, event, everyone, tree, own)
@@ -62,8 +66,10 @@ def partners(
     weights: Array, order: Array, stage: Array, rank: Array, event: Array, out: Array
 ) -> None:
     """Add each row's concordant and comparable partners, both later and earlier, to `out`."""
-    tree, everyone = np.empty((rank.max() + 2, 2)), np.ones_like(event)
-    backwards, mirrored = order[::-1].copy(), rank.max() - rank
+    tree = np.empty((rank.max() + 2, 2))
+    everyone = np.ones_like(event)
+    backwards = order[::-1].copy()
+    mirrored = rank.max() - rank
     for r in range(len(weights)):
         _sweep(weights[r], backwards, stage, rank, event, everyone, tree, out[r])
         _sweep(weights[r], order, stage, mirrored, everyone, event, tree, out[r])

@@ -33,7 +33,8 @@ class CurveKernel(WeightedKernel):
 
     def rows(self) -> tuple[Array, Array]:
         """For each row in its own order, its point on the curve and whether it is positive."""
-        point, positive = np.empty(self.n, np.intp), np.empty(self.n, bool)
+        point = np.empty(self.n, np.intp)
+        positive = np.empty(self.n, bool)
         point[self.ranking.order] = np.cumsum(self.ranking.is_new)
         positive[self.ranking.order] = self.ranking.positive
         return point, positive
@@ -56,7 +57,9 @@ class Reading(CurveKernel):
         return self._read(tally, _NO_DELETION)[:, 0]
 
     def jackknife(self, counts: Array) -> Array:
-        tally, (point, positive), weight = self.tally(counts), self.rows(), self.copy_weight
+        tally = self.tally(counts)
+        point, positive = self.rows()
+        weight = self.copy_weight
         deletions = np.column_stack([point, weight * positive, weight * ~positive])
         return self._read(tally, deletions) - self._read(tally, _NO_DELETION)
 

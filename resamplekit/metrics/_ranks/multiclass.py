@@ -34,7 +34,8 @@ class Problem:
 
 def read_scores(y_true: Any, y_score: Any, average: Average) -> tuple[Array, Array]:
     check_choice(average, "average", (None, "micro", "macro", "weighted", "samples"))
-    truth, scores = as_array(y_true, "y_true"), as_scores(y_score)
+    truth = as_array(y_true, "y_true")
+    scores = as_scores(y_score)
     check_lengths(y_true=len(truth), y_score=len(scores))
     if scores.ndim > 2 or (truth.ndim > 1 and truth.shape != scores.shape):
         raise ValueError(
@@ -49,14 +50,15 @@ def as_problem(
 ) -> Problem:
     weights = as_weights(sample_weight, len(truth))
     if truth.ndim == 2:
-        names, scores = column_names(y_true, scores.shape[1]), like_truth(scores, y_score, y_true)
-        return Problem(as_indicators(truth, "y_true"), scores, weights, tuple(names), True)
+        names = tuple(column_names(y_true, scores.shape[1]))
+        scores = like_truth(scores, y_score, y_true)
+        return Problem(as_indicators(truth, "y_true"), scores, weights, names, fixed=True)
     truth, scores, classes = one_hot(y_true, truth, y_score, scores, labels)
-    return Problem(truth, scores, weights, tuple(map(str, classes)), labels is not None)
+    return Problem(truth, scores, weights, tuple(map(str, classes)), fixed=labels is not None)
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Comparison:
     """One class against the rest, or against another on the rows of those two."""
 
     kernel: Kernel
@@ -75,12 +77,13 @@ class Contest:
 class ByClass(WeightedKernel):
     def __init__(self, problem: Problem, binary: Binary, average: str | None, pairs: bool) -> None:
         super().__init__(len(problem.truth), problem.weights)
-        self.problem, self.average = problem, average
+        self.problem = problem
+        self.average = average
         self.fixed = problem.fixed and not pairs  # scikit-learn pairs only the classes present.
-        self.contests = list(_contests(problem, binary, pairs))
+        self.comparisons = list(_comparisons(problem, binary, pairs))
         self.members = [np.flatnonzero(column) for column in problem.truth.T]
         self.labels = problem.names if average is None else None
-        self.facts = _in_range_of(self.contests[0].kernel) if self.contests else SMOOTH
+        self.facts = _in_range_of(self.comparisons[0].kernel) if self.comparisons else SMOOTH
 
     def tally(self, weights: Array) -> tuple[Array, Array]:
         weighed = self.weigh(weights)
@@ -89,14 +92,14 @@ class ByClass(WeightedKernel):
 
     def evaluate(self, tally: tuple[Array, Array]) -> Array:
         weights, support = tally
-        return self._combine(lambda contest: contest.value(weights), lambda k: support[k])
+        return self._combine(lambda comparison: comparison.value(weights), lambda k: support[k])
 
     def cautions(self, tally: tuple[Array, Array]) -> dict[Note, Array]:
         return {LOST_CLASS: (tally[1][self.problem.truth.any(axis=0)] == 0).any(axis=0)}
 
     @property
     def closed_form(self) -> bool:
-        return all(contest.kernel.closed_form for contest in self.contests)
+        return all(comparison.kernel.closed_form for comparison in self.comparisons)
 
     def jackknife(self, counts: Array) -> Array:
         tally = self.tally(counts)
@@ -104,19 +107,24 @@ class ByClass(WeightedKernel):
         def support(k: int) -> Array:
             return tally[1][k, :, np.newaxis] - self.copy_weight * self.problem.truth[:, k]
 
-        deleted = self._combine(lambda contest: contest.deleted(counts), support)
+        deleted = self._combine(lambda comparison: comparison.deleted(counts), support)
         return deleted - self.evaluate(tally)[:, np.newaxis]
 
-    def _combine(self, value: Callable[[Contest], Array], support: Callable[[int], Array]) -> Array:
+    def _combine(
+        self, value: Callable[[Comparison], Array], support: Callable[[int], Array]
+    ) -> Array:
         if self.average is None:
-            return np.stack([value(contest) for contest in self.contests], axis=-1)
+            return np.stack([value(comparison) for comparison in self.comparisons], axis=-1)
         total = weight = np.zeros(())
-        for contest in self.contests:
-            sizes, values = np.array([support(k) for k in contest.classes]), value(contest)
+        for comparison in self.comparisons:
+            sizes = np.array([support(k) for k in comparison.classes])
             share = (sizes > 0).all(axis=0) | self.fixed
-            share = share * sizes.sum(axis=0) if self.average == "weighted" else share
+            if self.average == "weighted":
+                share = share * sizes.sum(axis=0)
+            values = value(comparison)
             values = np.where(np.isnan(values), self.problem.fill, values)
-            total, weight = total + np.where(share > 0, values * share, 0), weight + share
+            total = total + np.where(share > 0, values * share, 0)
+            weight = weight + share
         return total / weight
 
 
@@ -125,7 +133,8 @@ class Pooled(WeightedKernel):
 
     def __init__(self, problem: Problem, binary: Binary) -> None:
         super().__init__(len(problem.truth), problem.weights)
-        self.problem, self.width = problem, problem.truth.shape[1]
+        self.problem = problem
+        self.width = problem.truth.shape[1]
         weights = None if problem.weights is None else np.repeat(problem.weights, self.width)
         self.kernel = binary(problem.truth.ravel(), problem.scores.ravel(), weights)
         self.facts = _in_range_of(self.kernel)
@@ -145,12 +154,14 @@ def averaged(problem: Problem, binary: Binary, average: str | None, pairs: bool 
     rows = zip(problem.truth, problem.scores, strict=True)
     values = np.array([estimate_of(binary(truth, score, None)) for truth, score in rows])
     values[np.isnan(values)] = problem.fill
-    if undefined := np.count_nonzero(np.isnan(values)):
+    undefined = np.count_nonzero(np.isnan(values))
+    if undefined:
         raise ValueError(
             f'{undefined} rows have every label or none, so average="samples" is undefined. '
             "Drop those rows, or use another average."
         )
-    mean, first = Mean(values, problem.weights), binary(problem.truth[0], problem.scores[0], None)
+    mean = Mean(values, problem.weights)
+    first = binary(problem.truth[0], problem.scores[0], None)
     mean.facts = _in_range_of(first, cast(Facts, mean.facts))
     return mean
 
@@ -160,11 +171,11 @@ def _in_range_of(part: Kernel, own: Facts = SMOOTH) -> Facts:
     return replace(own, range=cast(Facts, part.facts).range, cells=False)
 
 
-def _contests(problem: Problem, binary: Binary, pairs: bool) -> Iterator[Contest]:
+def _comparisons(problem: Problem, binary: Binary, pairs: bool) -> Iterator[Comparison]:
     truth, scores, weights = problem.truth, problem.scores, problem.weights
     if not pairs:
         for k in range(truth.shape[1]):
-            yield Contest(binary(truth[:, k], scores[:, k], weights), [k], slice(None))
+            yield Comparison(binary(truth[:, k], scores[:, k], weights), [k], slice(None))
         return
     present = np.flatnonzero(truth.any(axis=0)).tolist()
     if len(present) > _MOST_FOR_PAIRS:
@@ -175,4 +186,4 @@ def _contests(problem: Problem, binary: Binary, pairs: bool) -> Iterator[Contest
     for k, other in permutations(present, 2):
         rows = np.flatnonzero(truth[:, k] | truth[:, other])
         kernel = binary(truth[rows, k], scores[rows, k], None if weights is None else weights[rows])
-        yield Contest(kernel, [k, other], rows)
+        yield Comparison(kernel, [k, other], rows)

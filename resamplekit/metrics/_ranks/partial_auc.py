@@ -80,17 +80,20 @@ class PartialAuc(Reading):
         score: Array,
         weights: Any,
     ) -> None:
-        if (
-            mirrored
-        ):  # Swapping the classes and negating the scores turns sensitivity into specificity.
-            positive, score, span = ~positive, reverse(score), 1 - span[::-1]
+        if mirrored:
+            # Swapping the classes and negating the scores turns sensitivity into specificity.
+            positive = ~positive
+            score = reverse(score)
+            span = 1 - span[::-1]
         super().__init__(rank(positive, score), weights, span)
-        self.corrected, (low, high) = corrected, span
+        self.corrected = corrected
+        low, high = span
         # With no area, the correction leaves 1 - 1 / (2 - low - high).
         bounds = (1 - 1 / (2 - low - high), 1) if corrected else (0, high - low)
         self.facts = Facts(range=bounds, smooth=True)
 
     def combine(self, readings: Array) -> Array:
-        area, (low, high) = readings[..., 1] - readings[..., 0], self.rates
+        area = readings[..., 1] - readings[..., 0]
+        low, high = self.rates
         chance = (high**2 - low**2) / 2
         return (1 + (area - chance) / (high - low - chance)) / 2 if self.corrected else area

@@ -12,7 +12,7 @@ from resamplekit.metrics._ranks.ranking import ONE_CLASS, Ranking, rank
 from resamplekit.statistic import Facts, Kernel, Point, from_kernel
 
 _SLACK = 1e-12  # A recall such as 0.1 of 70 positives must stop at the seventh.
-_FEW_BEYOND = 3  # With fewer positives below it, a threshold is in more doubt than its cases show.
+_FEW_BEYOND = 3  # With fewer positives below it, a threshold is less certain than its rows suggest.
 _AT_AN_END = Note(
     "The precision at a recall of 0 or 1 hinges on the most extreme score of a positive, which "
     "resampling cannot see past, so its limits are not valid. Keep recall inside, as from 0.1 to 0.9.",
@@ -58,7 +58,8 @@ def precision_at(
 class Precisions(CurveKernel):
     def __init__(self, ranking: Ranking, sample_weight: Any, recalls: Array) -> None:
         super().__init__(ranking, sample_weight)
-        self.shape, self.recalls = recalls.shape, recalls.ravel()
+        self.shape = recalls.shape
+        self.recalls = recalls.ravel()
         names = tuple(f"{recall:.12g}" for recall in self.recalls)
         self.labels = names if recalls.ndim else None
         self.notes = (_AT_AN_END,) if np.isin(recalls, (0, 1)).any() else ()
@@ -87,9 +88,11 @@ class Precisions(CurveKernel):
         """The effective number of rows at or above each threshold; 0 for the lowest."""
         ones = np.ones((1, self.n))
         tp, fp = self.tally(ones)
-        stops, squares = self._stops(tp)[0], np.add(*self.tally(ones * self.copy_weight))
+        stops = self._stops(tp)[0]
+        squares = np.add(*self.tally(ones * self.copy_weight))
         cases = (tp + fp)[0, stops] ** 2 / np.maximum(squares[0, stops], 1e-300)
-        return cases * ((1 - self.recalls) * self.ranking.positive.sum() >= _FEW_BEYOND)
+        beyond = (1 - self.recalls) * self.ranking.positive.sum()
+        return np.where(beyond >= _FEW_BEYOND, cases, 0.0)
 
 
 def _recalls(recall: Any) -> Array:

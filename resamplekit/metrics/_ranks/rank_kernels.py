@@ -9,7 +9,8 @@ import numpy as np
 from resamplekit._jit import jit
 from resamplekit._types import Array
 
-POSITIVE, NEW_SCORE = 1, 2
+POSITIVE = 1
+NEW_SCORE = 2
 LANES = 128
 U32 = np.uint32
 U64 = np.uint64
@@ -38,17 +39,16 @@ def count_pairs(
                 positives += positive
                 pairs += (weight - positive) * (above + positives)
             negatives += weight - positive
-        out[b, 0], out[b, 1], out[b, 2] = (
-            pairs if is_new is None else pairs / 2,
-            positives,
-            negatives,
-        )
+        out[b, 0] = pairs if is_new is None else pairs / 2
+        out[b, 1] = positives
+        out[b, 2] = negatives
 
 
 @jit
 def _to_lanes(weights: Array, first: U64, lanes: U64, words: Array) -> None:
     """Column b of `words` gets the bytes of replicate ``first + b``, four to a word."""
-    n, one, two, four = U64(weights.shape[1]), U64(1), U64(2), U64(4)
+    n = U64(weights.shape[1])
+    one, two, four = U64(1), U64(2), U64(4)
     whole = n // four
     for b in range(lanes):
         row = weights[first + b]
@@ -70,12 +70,14 @@ def count_pairs_in_lanes(weights: Array, order: Array, marks: Array, out: Array)
     pairs, twice = np.empty(LANES, U32), np.empty(LANES, U32)
     positives, negatives = np.empty(LANES, U32), np.empty(LANES, U32)
     for first in range(0, len(weights), LANES):
-        lanes, after_positive = U64(min(LANES, len(weights) - first)), False
+        lanes = U64(min(LANES, len(weights) - first))
+        after_positive = False
         _to_lanes(weights, U64(first), lanes, words)
         for b in range(lanes):
             pairs[b] = twice[b] = positives[b] = negatives[b] = 0
         for i in range(len(order)):
-            k, shift = U64(order[i] >> 2), U32(order[i] & 3) * U32(8)
+            k = U64(order[i] >> 2)
+            shift = U32(order[i] & 3) * U32(8)
             if after_positive and marks[i] & NEW_SCORE:
                 after_positive = False
                 for b in range(lanes):
@@ -150,7 +152,8 @@ def read_curves(
             areas[j] = areas[j - 1] + (fp[b, j] - fp[b, j - 1]) * (tp[b, j] + tp[b, j - 1]) / 2
         slack = 1e-12 * fp[b, last]  # A rate such as 0.1 of 70 negatives must reach the seventh.
         for d in range(deletions.shape[0]):
-            at, less_tp, less_fp = int(deletions[d, 0]), deletions[d, 1], deletions[d, 2]
+            at = int(deletions[d, 0])
+            less_tp, less_fp = deletions[d, 1], deletions[d, 2]
             positives, negatives = tp[b, last] - less_tp, fp[b, last] - less_fp
             for k in range(rates.size):
                 x = rates[k] * negatives

@@ -21,13 +21,12 @@ from resamplekit.statistic import (
     Levels,
     cast_weights,
 )
-from resamplekit.stats import WeightedKernel
 
-_WITNESSES = 16  # A resample lacks all of so many rows about once in 10 million.
+_FIRST_CHECKED = 16  # A resample lacks all of so many rows about once in 10 million.
 
 
 @dataclass(frozen=True, eq=False)
-class Oracle:
+class LibraryCall:
     """The library's metric, with its keywords fixed, and the data."""
 
     function: Statistic
@@ -55,19 +54,20 @@ class Classes:
         self.members: list[Array] = []
         for column in columns:
             codes = 2 * factorize(column, "labels")[0].astype(np.intp)
-            codes += 0 if sample_weight is None else sample_weight > 0
+            if sample_weight is not None:
+                codes += sample_weight > 0
             order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
             self.members += np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
-        first = [np.resize(rows[:_WITNESSES], _WITNESSES) for rows in self.members]
-        self.witnesses = np.array(first, np.intp).reshape(-1, _WITNESSES)
+        first = [np.resize(rows[:_FIRST_CHECKED], _FIRST_CHECKED) for rows in self.members]
+        self.first_rows = np.array(first, np.intp).reshape(-1, _FIRST_CHECKED)
 
     def lost(self, weights: Array) -> Array:
         """For each replicate, whether it lacks a class. A few rows of each usually settle that."""
-        unseen = np.logical_not(weights[:, self.witnesses].any(axis=2))
+        unseen = np.logical_not(weights[:, self.first_rows].any(axis=2))
         lost = np.zeros(len(weights), bool)
         for k in np.flatnonzero(unseen.any(axis=0)):
-            doubtful = np.flatnonzero(unseen[:, k] & ~lost)
-            lost[doubtful] = ~weights[np.ix_(doubtful, self.members[k])].any(axis=1)
+            undecided = np.flatnonzero(unseen[:, k] & ~lost)
+            lost[undecided] = ~weights[np.ix_(undecided, self.members[k])].any(axis=1)
         return lost
 
     def last_copies(self, counts: Array) -> Array:
@@ -79,16 +79,22 @@ class Classes:
 
 
 class Guarded(Kernel):
-    """Once a class is lost, deleting either of two rows that agree in `alike` has one effect."""
+    """Its tally is the values, and which replicates are degenerate.
+
+    Once a class is lost, deleting either of two rows that agree in `alike` has the same effect.
+    """
 
     compact = True
     _self_contained = True
     _is_twin = True
 
     def __init__(
-        self, kernel: WeightedKernel, oracle: Oracle, classes: Classes, alike: Sequence[Array]
+        self, kernel: Kernel, library: LibraryCall, classes: Classes, alike: Sequence[Array]
     ) -> None:
-        self.kernel, self.oracle, self.classes, self.alike = kernel, oracle, classes, alike
+        self.kernel = kernel
+        self.library = library
+        self.classes = classes
+        self.alike = alike
         self.n = kernel.n
         self.facts = kernel.facts
         self.effort = kernel.effort
@@ -98,13 +104,13 @@ class Guarded(Kernel):
         kernel = self.kernel
         values = np.array(kernel.evaluate(kernel.tally(cast_weights(kernel, weights))), np.float64)
         undefined = _undefined(values, 1)
-        odd = self.classes.lost(weights) | undefined
-        if self.oracle.by_order:
-            return values, odd  # Left as NaN, for the plain call.
+        degenerate = self.classes.lost(weights) | undefined
+        if self.library.by_order:
+            return values, degenerate  # Left as NaN, for the plain call.
         # Floats reweight the rows, as a posterior over the cells does, and take no class away.
-        for r in np.flatnonzero(undefined if weights.dtype.kind == "f" else odd):
-            values[r] = self.oracle(weights[r])
-        return values, odd
+        for r in np.flatnonzero(undefined if weights.dtype.kind == "f" else degenerate):
+            values[r] = self.library(weights[r])
+        return values, degenerate
 
     def evaluate(self, tally: tuple[Array, Array]) -> Array:
         return tally[0]
@@ -118,22 +124,25 @@ class Guarded(Kernel):
         return self.kernel.closed_form and all(len(rows) > 1 for rows in self.classes.members)
 
     def jackknife(self, counts: Array) -> Array:
-        values, odd = self.tally(counts)
+        values, degenerate = self.tally(counts)
         changes = np.array(self.kernel.jackknife(cast_weights(self.kernel, counts)), np.float64)
-        changes = changes.reshape(*counts.shape, *self.oracle.shape)
-        redo = self.classes.last_copies(counts) | _undefined(changes, 2) | odd[:, np.newaxis]
+        changes = changes.reshape(*counts.shape, *self.library.shape)
+        redo = self.classes.last_copies(counts) | _undefined(changes, 2) | degenerate[:, np.newaxis]
         redo &= counts > 0
         for r in np.flatnonzero(redo.any(axis=1)):
             rows = np.flatnonzero(redo[r])
-            changes[r, rows] = (
-                np.nan if np.isnan(values[r]).all() else self._deleted(counts[r], rows) - values[r]
-            )
+            if np.isnan(values[r]).all():
+                changes[r, rows] = np.nan
+            else:
+                changes[r, rows] = self._deleted(counts[r], rows) - values[r]
         return changes
 
     def _deleted(self, counts: Array, rows: Array) -> Array:
-        keys = [factorize(column[rows], "labels")[0] for column in self.alike] or [rows]
+        keys = [factorize(column[rows], "labels")[0] for column in self.alike]
+        if not keys:
+            keys = [rows]
         _, first, kind = np.unique(keys, return_index=True, return_inverse=True, axis=1)
-        each = [self.oracle(counts - (np.arange(self.n) == row)) for row in rows[first]]
+        each = [self.library(counts - (np.arange(self.n) == row)) for row in rows[first]]
         return np.array(each)[kind.ravel()]
 
     def _data_summary(self, output: int) -> DataSummary | None:

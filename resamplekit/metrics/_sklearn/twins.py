@@ -22,13 +22,13 @@ from resamplekit.metrics._probabilities.losses import brier, log_loss
 from resamplekit.metrics._ranks.auc import roc_auc
 from resamplekit.metrics._ranks.average_precision import average_precision
 from resamplekit.metrics._regression import mae, mse, r2, rmse
-from resamplekit.metrics._sklearn.guarded import Classes, Guarded, Oracle
+from resamplekit.metrics._sklearn.guarded import Classes, Guarded, LibraryCall
 from resamplekit.statistic import Kernel, estimate_of, from_kernel, protocol_attribute
 from resamplekit.stats import NONNEGATIVE, PROPORTION
 
 
 class Match(NamedTuple):
-    """Our metric and its keywords. The rest are as in `Classes`, `Guarded` and `Oracle`."""
+    """Our metric and its keywords. The rest are as in `Classes`, `Guarded` and `LibraryCall`."""
 
     metric: Statistic
     keywords: dict[str, Any]
@@ -52,21 +52,26 @@ def _guarded(
     **keywords: Any,
 ) -> Kernel | None:
     # As bare arrays, since scikit-learn reads neither the names of columns nor the order of levels.
-    truth, other = data = tuple(map(np.asarray, given))
-    if truth.ndim != 1 or (match := read(truth, other, **keywords)) is None:
+    data = tuple(map(np.asarray, given))
+    truth, other = data
+    if truth.ndim != 1:
+        return None
+    match = read(truth, other, **keywords)
+    if match is None:
         return None
     weights = as_weights(sample_weight, len(truth))
     kernel = protocol_attribute(match.metric, "bind_kernel")(
         *data, sample_weight=weights, **match.keywords
     )
-    function, ours = partial(original, **keywords), estimate_of(kernel)
+    function = partial(original, **keywords)
+    ours = estimate_of(kernel)
     # One call lets the installed version check the arguments, and shows that it reads them as we do.
     theirs = np.asarray(function(*given, sample_weight=weights))
     if theirs.shape != ours.shape or not np.allclose(ours, theirs, rtol=1e-10, atol=1e-13):
         return None
-    oracle = Oracle(function, data, weights, ours.shape, match.by_order)
+    library = LibraryCall(function, data, weights, ours.shape, match.by_order)
     alike = match.alike if weights is None else ()
-    return Guarded(kernel, oracle, Classes(match.labels, weights), alike)
+    return Guarded(kernel, library, Classes(match.labels, weights), alike)
 
 
 def _of_matches(metric: Statistic, y: Array, pred: Array, **keywords: Any) -> Match:
@@ -162,7 +167,8 @@ def _overlap(t: Totals) -> tuple[Array, Array]:
 
 @from_kernel
 def _error_rate(y: Array, pred: Array, *, normalize: bool = True, sample_weight: Any) -> Kernel:
-    cells, facts = encode(y, pred, None, sample_weight), PROPORTION if normalize else NONNEGATIVE
+    cells = encode(y, pred, None, sample_weight)
+    facts = PROPORTION if normalize else NONNEGATIVE
     return Confusion(cells, partial(_errors, normalize), facts, extra=~cells.exact_matches())
 
 

@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import resamplekit as rk
-from resamplekit.engine.dask import one_pass, partitions
+from resamplekit.engine.dask import one_pass, summary
 from tests.helpers import close
 
 N = 300
@@ -122,7 +122,7 @@ def test_empty_resamples_and_absent_groups(by):
 
 
 def test_many_clusters_are_estimated(monkeypatch):
-    for module in (one_pass, partitions):
+    for module in (one_pass, summary):
         monkeypatch.setattr(module, "COUNTED_CLUSTERS", 4096)
     rows = pd.DataFrame({"x": np.arange(30_000)})
     result = boot(np.mean, cut(rows), R=5, columns="x", clusters="x")
