@@ -2,7 +2,6 @@
 
 import os
 from functools import partial
-from itertools import pairwise
 
 import dask
 import dask.dataframe as dd
@@ -15,63 +14,12 @@ from hypothesis import strategies as st
 
 import resamplekit as rk
 from resamplekit.engine.dask import one_pass, summary
+from tests.engine.dask.frames import ROWS, N, boot, check, cut
 from tests.helpers import close
 
-N = 300
 CV = rk.statistic.from_means(
     lambda x: (x, x**2), lambda m: {"cv": np.sqrt(m[..., 1]) / m[..., 0], "mean": m[..., 0]}
 )
-
-
-def make_rows():
-    rng = np.random.default_rng(0)
-    truth, p = rng.integers(0, 2, N), rng.random(N)
-    return pd.DataFrame(
-        {
-            "x": rng.lognormal(size=N),
-            "y": pd.array(rng.integers(1, 9, N), "Int64"),
-            "far": 1e9 + rng.normal(size=N),
-            "w": rng.random(N) * (rng.random(N) > 0.1),
-            "arm": ["c"] * 40 + list(rng.choice(["b", "a"], N - 40)),
-            "site": pd.Categorical(rng.choice(["z", "m"], N), ["z", "unused", "m"]),
-            "day": pd.to_datetime("2020-01-01") + pd.to_timedelta(rng.integers(0, 3, N), "D"),
-            "user": [f"u{i}" for i in rng.integers(0, 70, N)],
-            "id": rng.integers(-9, 9, N),
-            "truth": truth,
-            "p": p,
-            "guess": p > 0.5,
-        }
-    )
-
-
-ROWS = make_rows()
-
-
-@pytest.fixture(autouse=True)
-def _in_this_thread():
-    with dask.config.set(scheduler="synchronous"):
-        yield
-
-
-def cut(rows=ROWS, at=(0, 1, 30, 30, 200)):
-    pieces = [rows.iloc[a:b] for a, b in pairwise([0, *at, len(rows)])]
-    return dd.from_map(lambda j: pieces[j], range(len(pieces)), meta=rows.iloc[:0])
-
-
-def boot(statistic, data, R=99, **more):
-    return rk.boot(statistic, data, R, rng=1, scheme=rk.schemes.Poisson(), **more)
-
-
-def check(statistic, frame, rows=ROWS, **more):
-    got, expected = boot(statistic, frame, **more), boot(statistic, rows, **more)
-    assert got.names == expected.names
-    assert got.t.shape == expected.t.shape
-    close(got.t0, expected.t0)
-    close(got.t, expected.t)
-    assert got._run.outputs.facts == expected._run.outputs.facts
-    assert got._run.describe() == expected._run.describe()
-    assert set(got._run.notes) == set(expected._run.notes)
-    return got, expected
 
 
 STATISTICS = [
@@ -110,7 +58,8 @@ def test_for_any_partitioning(at, clusters):
 def test_series_whole_frames_filters_and_unknown_categories():
     check(np.mean, cut()["x"], ROWS["x"])
     check(rk.statistic.from_means(lambda d: [d["x"] * d["p"]], lambda m: m[..., 0]), cut())
-    frame = (frame := cut())[frame["x"] > 1].astype({"arm": "category"})
+    frame = cut()
+    frame = frame[frame["x"] > 1].astype({"arm": "category"})
     check(np.mean, frame, frame.compute(), columns="x", by="arm")
 
 
@@ -119,6 +68,21 @@ def test_empty_resamples_and_absent_groups(by):
     statistics = {"mean": np.mean, "total": rk.stats.total, "sd": rk.stats.std}
     got, _ = check(statistics, cut(ROWS[:4], [1]), ROWS[:4], R=300, columns="x", by=by)
     assert "were empty" in repr(got)
+
+
+def test_what_is_kept_does_not_grow_with_the_rows(monkeypatch):
+    kept = []
+    summarize = one_pass._summarize
+
+    def spy(frame, reader):
+        kept.append(summarize(frame, reader))
+        return kept[0]
+
+    monkeypatch.setattr(one_pass, "_summarize", spy)
+    rows = pd.DataFrame({"x": np.sqrt(np.arange(12_000)), "w": 2})
+    boot(np.mean, cut(rows, range(500, 12_000, 500)), R=5, columns="x", sample_weight="w")
+    assert len(kept[0].examples) <= 4
+    assert kept[0].kept_rows is None
 
 
 def test_many_clusters_are_estimated(monkeypatch):
