@@ -1,6 +1,7 @@
 """Resampling fitted models: their coefficients, and their predictive performance."""
 
-from resamplekit.models._boot_model import boot_model
+from resamplekit.models import _families
+from resamplekit.models._bootstrap.boot_model import boot_model
 from resamplekit.models._validation.estimates import Validation
 from resamplekit.models._validation.validate import validate
 from resamplekit.models._wild_test.wild_test import wild_test

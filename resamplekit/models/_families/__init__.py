@@ -1,1 +1,13 @@
-"""Models beyond the GLM, each with its own way of being read and refitted."""
+"""The models that `boot_model` refits, one family to a file. Importing a file registers its family."""
+
+from resamplekit.models._families import (
+    cox,
+    discrete,
+    gee,
+    glm,
+    least_squares,
+    mixed,
+    negative_binomial,
+    quantile,
+    robust_linear,
+)

@@ -1,59 +1,105 @@
 """Cox's proportional hazards model: statsmodels' PHReg."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.models._families.cox_likelihood import maximize
-from resamplekit.models._families.family import (
+from resamplekit.models._refitting.columns import (
     GROUP,
-    Family,
-    Labels,
-    at_maximum,
-    check_same,
-    codes,
-    drawn_groups,
-    fitted,
+    STRATA,
+    Columns,
+    encode,
     present,
     read_columns,
 )
+from resamplekit.models._refitting.family import (
+    Family,
+    Options,
+    at_maximum,
+    check_same,
+    coefficient_names,
+    must_exist,
+    register,
+)
+from resamplekit.models._refitting.labels import Labels
 from resamplekit.models._refitting.solver import orthonormalizer
-from resamplekit.models._spec import Columns
 
 _LARGEST_ERROR = 1e3  # Of a log hazard ratio over a column's range; beyond, it has run off.
+_SAME_ERRORS = 0.05  # Relative.
 
 
-@dataclass(frozen=True, eq=False)
+@register("PHReg")
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Cox(Family):
     ties: str
 
+    @classmethod
+    def read(cls, fit: Any) -> tuple[Self, Columns]:
+        model = fit.model
+        columns = read_columns(model, "status", "entry", "offset")
+        if not np.isin(columns["status"], (0, 1)).all():
+            raise ValueError(
+                "status must be 1 for an event and 0 if censored; statsmodels misreads other codes. "
+                "For R's coding of 1 and 2, fit again with status == 2."
+            )
+        description = f"Cox proportional hazards model, with {model.ties.title()}'s method for ties"
+        levels = {}
+        if model.strata is not None:
+            columns[STRATA], levels[STRATA] = encode(model.strata)
+            description = f"stratified {description}"
+        # Before statsmodels 0.15, only the model has the groups, and they are its latest fit's.
+        groups = getattr(fit, "groups", model.groups)
+        if groups is not None:
+            columns[GROUP], levels[GROUP] = encode(groups)
+        names = coefficient_names(model)
+        family = cls(names=names, description=description, levels=levels, ties=model.ties)
+        results = must_exist(family.refit(columns))
+        check_same(results.params, fit.params, results.bse)
+        if not np.allclose(results.bse, fit.bse, rtol=_SAME_ERRORS, atol=0, equal_nan=True):
+            raise ValueError(
+                "Refitting the model does not give this fit's standard errors: its groups were "
+                "changed after the fit, or a later model.fit() replaced them. Fit the model again."
+            )
+        return family, columns
+
     def estimates(self, columns: Columns) -> Array | None:
-        found = maximize(columns, self.ties == "efron")
-        return found[0] if found else super().estimates(columns)
+        found = maximize(columns, efron=self.ties == "efron")
+        return super().estimates(columns) if found is None else found.params
 
-    def errors(self, columns: Columns) -> Array | None:
-        found = None if GROUP in columns else maximize(columns, self.ties == "efron")
-        return found[1] if found else super().errors(columns)
+    def errors(self, columns: Columns, options: Options) -> Array | None:
+        if GROUP in columns:  # Only statsmodels gives robust ones.
+            return super().errors(columns, options)
+        found = maximize(columns, efron=self.ties == "efron")
+        return super().errors(columns, options) if found is None else found.errors
 
-    def _fit(self, columns: Columns) -> Any:
-        from scipy.optimize import minimize
+    def fit(self, columns: Columns, labels: Labels, options: Options) -> Any:
         from statsmodels.duration.hazard_regression import PHReg
 
         x = columns["exog"]
         if not columns["status"].any() or orthonormalizer(x - x[0]) is None:
             return None
-        extras = present(columns, "status", "entry", "strata", "offset")
-        model = PHReg(*self.labels.arrays(columns), ties=self.ties, **extras)
-        if (results := _maximum(model)) is None:
-            # Newton's steps are not shortened, so they can overshoot a large effect.
-            near = minimize(lambda b: -model.loglike(b), 0 * x[0], jac=lambda b: -model.score(b)).x
-            if (results := _maximum(model, near)) is None:
-                return None
-        if GROUP in columns:
-            return model.fit(groups=drawn_groups(columns), start_params=results.params)
-        return results
+        extras = present(columns, "status", "entry", "offset")
+        if STRATA in columns:
+            extras["strata"] = labels.decode(columns, STRATA)
+        model = PHReg(*labels.arrays(columns["endog"], x), ties=self.ties, **extras)
+        results = _maximum(model)
+        if (
+            results is None
+        ):  # Newton's steps are not shortened, so they can overshoot a large effect.
+            results = _maximum(model, start=_near_maximum(model))
+        if results is None or GROUP not in columns:
+            return results
+        return model.fit(groups=labels.groups(columns), start_params=results.params)
+
+
+def _near_maximum(model: Any) -> Array:
+    from scipy.optimize import minimize
+
+    start = np.zeros(model.exog.shape[1])
+    return minimize(lambda b: -model.loglike(b), start, jac=lambda b: -model.score(b)).x
 
 
 def _maximum(model: Any, start: Array | None = None) -> Any:
@@ -64,22 +110,3 @@ def _maximum(model: Any, start: Array | None = None) -> Any:
     # A monotone likelihood flattens out, so it passes for a maximum but has no information.
     informed = (results.bse * np.ptp(model.exog, axis=0) < _LARGEST_ERROR).all()
     return results if informed and at_maximum(model, results.params) else None
-
-
-def read(fit: Any) -> tuple[Family, Columns]:
-    model, labels = fit.model, Labels.of(fit.model)
-    columns = read_columns(model, "status", "entry", "offset")
-    if not np.isin(columns["status"], (0, 1)).all():
-        raise ValueError(
-            "status must be 1 for an event and 0 if censored; statsmodels misreads other codes. For "
-            "R's coding of 1 and 2, fit again with status == 2."
-        )
-    words = f"Cox proportional hazards model, with {model.ties.title()}'s method for ties"
-    if model.strata is not None:
-        columns["strata"], words = codes(model.strata), f"stratified {words}"
-    if model.groups is not None:
-        columns[GROUP] = codes(model.groups)
-    family = Cox(labels, labels.columns, words, model.ties)
-    results = fitted(family.refit(columns))
-    check_same(results.params, fit.params, results.bse)
-    return family, columns

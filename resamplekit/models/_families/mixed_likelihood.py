@@ -24,19 +24,23 @@ class Solution:
 
 
 class Likelihood:
-    """`pattern` says which parameter each cell of L holds, from 1; 0 is a structural zero."""
+    """`pattern` says which parameter each element of L holds, from 1; 0 is a structural zero."""
 
     def __init__(
         self, y: Array, x: Array, z: Array, groups: Array, pattern: Array, reml: bool
     ) -> None:
-        if (to_params := orthonormalizer(x)) is None:
+        to_params = orthonormalizer(x)
+        if to_params is None:
             raise np.linalg.LinAlgError
-        self.pattern, self.reml, self.df = pattern, reml, len(y) - reml * x.shape[1]
+        self.pattern = pattern
+        self.reml = reml
+        self.df = len(y) - x.shape[1] if reml else len(y)
         # Orthonormal columns and least squares residuals keep the cross-products well conditioned.
         basis = x @ to_params
-        self.to_params, self.ols = to_params, basis.T @ y
+        self.to_params = to_params
+        self.ols = basis.T @ y
         w = np.column_stack([basis, y - basis @ self.ols])
-        owner = np.diag(pattern)
+        owner = np.diag(pattern)  # Columns of Z that share a variance are scaled together.
         sizes = np.sqrt(np.bincount(owner, (z**2).mean(axis=0))[owner])
         self.sizes = np.where(sizes > 0, sizes, 1.0)
         parts = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
@@ -71,9 +75,11 @@ class Likelihood:
         woodbury = factor @ np.linalg.inv(inner) @ factor.T
         shrunk = woodbury @ self.zw
         ww = self.ww - np.einsum("gqi,gqj->ij", self.zw, shrunk)
-        zw, xx = self.zw - self.zz @ shrunk, ww[:-1, :-1]
+        zw = self.zw - self.zz @ shrunk
+        xx = ww[:-1, :-1]
         beta = np.linalg.solve(xx, ww[:-1, -1])
-        rss, zx = ww[-1, -1] - beta @ ww[:-1, -1], zw[..., :-1]
+        rss = ww[-1, -1] - beta @ ww[:-1, -1]
+        zx = zw[..., :-1]
         scores = zw[..., -1] - zx @ beta
         deviance = np.linalg.slogdet(inner)[1].sum() + self.df * np.log(rss)
         slope = (self.zz - self.zz @ woodbury @ self.zz).sum(axis=0)

@@ -1,14 +1,17 @@
 """A fit's formula: sending it to workers, and evaluating it again."""
 
+import copy
 import io
 import pickle
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.recorder import recording
 
 _DESIGNS = ("design_info", "model_spec")  # The name differs between engines and versions.
 
@@ -24,7 +27,8 @@ class Formula:
         self.parts = {key: v for key, v in vars(data).items() if key in ("formula", *_DESIGNS)}
 
     def attach(self, model: Any) -> None:
-        vars(model.data).update(self.parts)
+        for key, value in self.parts.items():
+            setattr(model.data, key, value)
         model.formula = self.parts["formula"]
 
     @contextmanager
@@ -34,9 +38,10 @@ class Formula:
 
         options: Any = getattr(statsmodels.formula, "options", None)
         own = type(self.parts.get("model_spec")).__module__.partition(".")[0]
-        if options is None or (before := options.formula_engine) == own:
+        if options is None or options.formula_engine == own:
             yield
             return
+        before = options.formula_engine
         options.formula_engine = own
         try:
             yield
@@ -53,24 +58,48 @@ class Formula:
                     return object.__new__, (type(value),), vars(value)
                 return super().reducer_override(value)
 
-        Pickler(file := io.BytesIO()).dump(self.parts)
+        file = io.BytesIO()
+        Pickler(file).dump(self.parts)
         return file.getvalue()
 
     def __setstate__(self, state: bytes) -> None:
         self.parts = pickle.loads(state)
 
 
+def named_in(formula: str, names: Iterable[Any]) -> list[Any]:
+    """Those of the names that stand in a formula, or in one side of it, as words of their own."""
+    found = [name for name in names if str(name) in formula]
+    return [name for name in found if re.search(rf"(?<!\w){re.escape(str(name))}(?!\w)", formula)]
+
+
 def then_and_now(data: Any, frame: Any, rows: Array) -> tuple[Array, Array]:
     """The fit's response and design, and what these rows of the frame give today."""
-    then, now = [np.empty((len(rows), 0))], [np.empty((len(rows), 0))]
+    then = [np.empty((len(rows), 0))]
+    now = [np.empty((len(rows), 0))]
     for holder, original in ((data.orig_endog, data.orig_endog), (data, data.orig_exog)):
-        for design in [getattr(holder, key) for key in _DESIGNS if hasattr(holder, key)][:1]:
-            with suppress(Exception):  # A variable or function has gone: nothing to compare.
-                old = np.asarray(original, np.float64).reshape(len(rows), -1)
-                new = _evaluate(design, frame.reset_index(drop=True)).reindex(rows)
-                now.append(np.asarray(new, np.float64).reshape(old.shape))
-                then.append(old)
+        designs = [getattr(holder, key) for key in _DESIGNS if hasattr(holder, key)]
+        if not designs:
+            continue
+        # If a variable or a function has gone, there is nothing to compare.
+        with recording(), suppress(Exception):
+            old = np.asarray(original, np.float64).reshape(len(rows), -1)
+            new = _evaluate(designs[0], frame.reset_index(drop=True)).reindex(rows)
+            now.append(np.asarray(new, np.float64).reshape(old.shape))
+            then.append(old)
     return np.hstack(then), np.hstack(now)
+
+
+def copy_of_fit(fit: Any) -> Any:
+    """A deep copy. It shares the formula's design, which statsmodels would evaluate afresh."""
+    data = fit.model.data
+    twin = object.__new__(type(data))
+    memo = {id(data): twin}
+    for key, value in vars(data).items():
+        if key in ("formula", *_DESIGNS):
+            memo[id(value)] = value
+    for key, value in vars(data).items():
+        vars(twin)[key] = copy.deepcopy(value, memo)
+    return copy.deepcopy(fit, memo)
 
 
 def _evaluate(design: Any, frame: Any) -> Any:

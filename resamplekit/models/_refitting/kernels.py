@@ -20,7 +20,8 @@ def newton_steps(
 
     The step is NaN if a pivot is below `floor`.
     """
-    (p, n), (lower, scaled) = basis.shape, work
+    p, n = basis.shape
+    lower, scaled = work
     for b in range(weights.shape[0]):
         step = steps[b]
         for j in range(p):

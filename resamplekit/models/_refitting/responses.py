@@ -66,19 +66,24 @@ class Wild(_Responses):
     multipliers: str
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> Array:
-        units, values = units_of(design), MULTIPLIERS[self.multipliers]
+        units = units_of(design)
+        values = MULTIPLIERS[self.multipliers]
         return units.spread(values[stream.integers(replicates, len(values), units.count)])
 
     def realize(self, data: Array, draw: Array) -> Array:
         return self.fitted + draw * (data - self.fitted)
 
     def traits(self, design: Design) -> Traits:
-        return Traits(citation="Liu 1988" + "; Webb 2023" * (self.multipliers == "webb"))
+        return Traits(citation="Liu 1988; Webb 2023" if self.multipliers == "webb" else "Liu 1988")
 
     def check(self, design: Design) -> list[Note]:
-        count, notes = units_of(design).count, about_units(design)
+        count = units_of(design).count
+        notes = about_units(design)
         if self.multipliers == "rademacher" and count < _FEW_FOR_SIGNS:
-            text = f'{count} signs have only {2**count:,} patterns. Pass weights="webb" for more.'
+            text = (
+                f"Rademacher weights for {count} clusters or rows have only {2**count:,} patterns of "
+                'signs. Pass weights="webb" for more.'
+            )
             notes.append(Note(text, serious=True))
         return notes
 

@@ -3,6 +3,9 @@
 The design is made orthonormal once, so the normal equations of each refit are well conditioned and
 their pivots show a loss of rank. Under separation the steps never shrink while the working weights
 vanish, so that too ends in a small pivot, and never passes for convergence.
+
+Some weights may be negative, as a survey's replicate weights can be. A fit is then the root of the
+weighted estimating equations, or NaN if the weighted information is not positive definite.
 """
 
 from dataclasses import dataclass, replace
@@ -11,26 +14,39 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.models._refitting.columns import Columns, prior_weights, total_offset
 
 _RANK_TOLERANCE = 1e-12
-_LEAST_PIVOT, _LEAST_SHARED_PIVOT = 1e-12, 1e-6  # On a fit's own basis, and on the full data's.
-_TOLERANCE, _MOST_STEPS, _MOST_DAMPED_STEPS = 1e-8, 30, 2000
-_CELLS = 2**15
+_LEAST_PIVOT = 1e-12  # On a fit's own basis.
+_LEAST_SHARED_PIVOT = 1e-6  # On the full data's basis.
+_TOLERANCE = 1e-8
+_MOST_STEPS = 30
+_MOST_DAMPED_STEPS = 2000
+_BATCH_ELEMENTS = 2**15
+_NEGLIGIBLE = 0.01  # As a share of the largest move of the linear predictor.
+_MEAN_RANGES = {"Gaussian": (-np.inf, np.inf), "Binomial": (0.0, 1.0)}
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`family` is statsmodels', or None for least squares. `means` is its range."""
-
     x: Array
     y: Array
     prior: Array
     offset: Array
-    family: Any = None
-    means: tuple[float, float] = (-np.inf, np.inf)
-    start: Array | None = None  # Where to begin, should the usual start give impossible means.
+    distribution: Any  # A statsmodels family, or None for least squares.
+    start: Array | None  # Where to begin, should the usual start give impossible means.
 
-    def on(self, y: Array, counts: Array) -> "Problem":
+    @classmethod
+    def of(cls, columns: Columns, distribution: Any, start: Array | None = None) -> "Problem":
+        prior = prior_weights(columns)
+        offset = total_offset(columns)
+        return cls(columns["exog"], columns["endog"], prior, offset, distribution, start)
+
+    @property
+    def mean_range(self) -> tuple[float, float]:
+        return _MEAN_RANGES.get(type(self.distribution).__name__, (0.0, np.inf))
+
+    def resampled(self, y: Array, counts: Array) -> "Problem":
         prior = self.prior * counts
         kept = prior != 0
         return replace(self, x=self.x[kept], y=y[kept], prior=prior[kept], offset=self.offset[kept])
@@ -40,65 +56,89 @@ class Solver:
     """Fits a problem from a cold start, and then its resamples from that fit."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, p = problem, problem.x.shape[1]
-        self.params, self.last_step = np.full(p, np.nan), np.zeros(p)
-        if len(problem.y) >= p:
+        n, p = problem.x.shape
+        self.problem = problem
+        self.params = np.full(p, np.nan)
+        self.last_step = np.zeros(p)
+        if n >= p:
             with np.errstate(all="ignore"):
                 self._fit()
 
     def refit(self, y: Array, counts: Array) -> Array:
         """The coefficients for each row of responses and of counts; either may have just one row."""
         y, counts = np.broadcast_arrays(y, counts)
-        size = max(1, _CELLS // y.shape[1])
+        size = max(1, _BATCH_ELEMENTS // y.shape[1])
         spans = [slice(start, start + size) for start in range(0, len(y), size)]
         with np.errstate(all="ignore"):
-            each = [self._descend(y[s], counts[s] * self.problem.prior) for s in spans]
-        params = np.concatenate(each)
-        for b in np.flatnonzero(np.isnan(params).any(axis=1)):  # A second opinion, from scratch.
-            params[b] = Solver(self.problem.on(y[b], counts[b])).params
+            batches = [self._descend(y[span], counts[span] * self.problem.prior) for span in spans]
+        params = np.concatenate(batches)
+        for b in np.flatnonzero(np.isnan(params).any(axis=1)):  # Try these again, from scratch.
+            params[b] = Solver(self.problem.resampled(y[b], counts[b])).params
         return params
+
+    def runaway_signs(self) -> Array:
+        """For a failed fit, the way that each coefficient ran off under separation; otherwise 0.
+
+        It is separated if the last step only took rows nearer to outcomes at the end of their range.
+        """
+        problem = self.problem
+        moves = np.where(problem.prior != 0, problem.x @ self.last_step, 0)
+        least = _NEGLIGIBLE * np.abs(moves).max()
+        low, high = problem.mean_range
+        at_the_end = problem.y == np.where(moves > 0, high, low)
+        separated = (at_the_end | (np.abs(moves) <= least)).all()
+        moving = np.abs(self.last_step) * np.abs(problem.x).max(axis=0) > least
+        return np.where(moving & separated, np.sign(self.last_step), 0).astype(int)
 
     def _fit(self) -> None:
         problem = self.problem
-        x, y, prior, offset, family = (
-            problem.x,
-            problem.y,
-            problem.prior,
-            problem.offset,
-            problem.family,
-        )
-        eta = y if family is None else family.link(family.starting_mu(y))
-        weights, scores = self._working(y, prior, eta)
-        if (to_params := orthonormalizer(x * np.sqrt(weights)[:, np.newaxis])) is None:
+        eta = problem.y
+        if problem.distribution is not None:
+            eta = problem.distribution.link(problem.distribution.starting_mu(problem.y))
+        weights, scores = self._working(problem.y, problem.prior, eta)
+        to_params = orthonormalizer(problem.x * np.sqrt(np.abs(weights))[:, np.newaxis])
+        if to_params is None:
             return
         self.to_params = to_params
-        self.basis, self.unit = np.ascontiguousarray((x @ to_params).T), np.abs(eta).mean()
-        self.params = to_params @ (self.basis @ (weights * (eta - offset) + scores))
-        impossible = np.isnan(self._working(y, prior, x @ self.params + offset)[1]).any()
-        if impossible and problem.start is not None:
-            self.params = problem.start
-        self.params = self._climb(self.params)
-        self.eta = x @ self.params + offset
+        self.basis = np.ascontiguousarray((problem.x @ to_params).T)
+        self.unit = np.abs(eta).mean()
+        start = to_params @ (self.basis @ (weights * (eta - problem.offset) + scores))
+        _, scores = self._working(problem.y, problem.prior, problem.x @ start + problem.offset)
+        if np.isnan(scores).any() and problem.start is not None:
+            start = problem.start
+        self.params = self._climb(start)
+        self.eta = problem.x @ self.params + problem.offset
 
     def _climb(self, params: Array) -> Array:
         """Fisher scoring that shortens any step which overshoots or gives impossible means."""
-        y, prior, family = self.problem.y, self.problem.prior, self.problem.family
-        eta = self.problem.x @ params + self.problem.offset
-        weights, scores = self._working(y, prior, eta)
+        problem = self.problem
+        eta = problem.x @ params + problem.offset
+        weights, scores = self._working(problem.y, problem.prior, eta)
         for _ in range(_MOST_DAMPED_STEPS):
             (step,), (move,) = self._steps(weights[np.newaxis], scores[np.newaxis], _LEAST_PIVOT)
-            if family is None or not self._is_large(move, eta):
+            if problem.distribution is None or not self._is_large(move, eta):
                 return params + self.to_params @ step
-            rise, share, self.last_step = scores @ move, 1.0, self.to_params @ step
-            while share > _TOLERANCE:
-                weights, scores = self._working(y, prior, eta + share * move)
-                if (slope := scores @ move) >= -rise / 2:
-                    break
-                share *= 0.5 if np.isnan(slope) else max(rise / (rise - slope), 0.1)
-            else:
+            self.last_step = self.to_params @ step
+            shortened = self._line_search(eta, move, rise=scores @ move)
+            if shortened is None:
                 break
-            params, eta = params + share * self.to_params @ step, eta + share * move
+            share, weights, scores = shortened
+            params = params + share * self.to_params @ step
+            eta = eta + share * move
         return np.full_like(params, np.nan)
+
+    def _line_search(
+        self, eta: Array, move: Array, rise: float
+    ) -> tuple[float, Array, Array] | None:
+        """The share of a move to take, and the working weights and scores where that ends."""
+        share = 1.0
+        while share > _TOLERANCE:
+            weights, scores = self._working(self.problem.y, self.problem.prior, eta + share * move)
+            slope = scores @ move
+            if slope >= -rise / 2:
+                return share, weights, scores
+            share *= 0.5 if np.isnan(slope) else max(rise / (rise - slope), 0.1)
+        return None
 
     def _is_large(self, moves: Array, eta: Array) -> Any:
         """False for a failed step too."""
@@ -106,17 +146,18 @@ class Solver:
 
     def _descend(self, y: Array, prior: Array) -> Array:
         """Plain Fisher scoring from the full fit. Each row stops on its own; one that fails is NaN."""
-        travel, active = np.zeros((len(y), len(self.params))), np.arange(len(y))
+        travel = np.zeros((len(y), len(self.params)))
+        active = np.arange(len(y))
         eta = self.eta[np.newaxis]
         for _ in range(_MOST_STEPS):
             steps, moves = self._steps(*self._working(y, prior, eta), _LEAST_SHARED_PIVOT)
             travel[active] += steps
-            if self.problem.family is None:
+            if self.problem.distribution is None:
                 break
             eta = eta + moves
             going = self._is_large(moves, eta)
             if not going.all():
-                active, y, prior, eta = active[going], y[going], prior[going], eta[going]
+                active, y, prior, eta = (each[going] for each in (active, y, prior, eta))
             if not len(active):
                 break
         else:
@@ -126,24 +167,28 @@ class Solver:
 
     def _working(self, y: Array, prior: Array, eta: Array) -> tuple[Array, Array]:
         """The working weights and the scores of the linear predictor."""
-        family, (low, high) = self.problem.family, self.problem.means
-        if family is None:
+        distribution = self.problem.distribution
+        if distribution is None:
             return prior, prior * (y - eta)
-        mu = family.link.inverse(eta)
-        slope = family.link.deriv(mu)
-        gain = 1 / (slope * family.variance(mu))
-        if not low <= mu.min() <= mu.max() <= high:  # That matters only in rows that are present.
-            gain = np.where(prior == 0, 0, np.where((low <= mu) & (mu <= high), gain, np.nan))
+        mu = distribution.link.inverse(eta)
+        slope = distribution.link.deriv(mu)
+        gain = 1 / (slope * distribution.variance(mu))
+        low, high = self.problem.mean_range
+        if not (low <= mu.min() and mu.max() <= high):
+            gain = np.where((low <= mu) & (mu <= high), gain, np.nan)
+            gain = np.where(prior == 0, 0, gain)  # An impossible mean matters only in a drawn row.
         return prior * (gain / slope), prior * (gain * (y - mu))
 
     def _steps(self, weights: Array, scores: Array, floor: float) -> tuple[Array, Array]:
-        from resamplekit.models._refitting import kernels as _kernels
+        from resamplekit.models._refitting import kernels
 
         p, n = self.basis.shape
-        steps, moves = np.empty((len(scores), p)), np.zeros(scores.shape)
-        weights, scores = np.ascontiguousarray(weights), np.ascontiguousarray(scores)
-        work = np.empty((p, p)), np.empty(n)
-        _kernels.newton_steps(self.basis, weights, scores, floor, work, steps, moves)
+        weights = np.ascontiguousarray(weights)
+        scores = np.ascontiguousarray(scores)
+        work = (np.empty((p, p)), np.empty(n))
+        steps = np.empty((len(scores), p))
+        moves = np.zeros(scores.shape)
+        kernels.newton_steps(self.basis, weights, scores, floor, work, steps, moves)
         return steps, moves
 
 

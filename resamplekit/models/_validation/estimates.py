@@ -133,24 +133,25 @@ class Validation(Printable):
         return to_markdown(replace(table, title=caption or table.title))
 
     def _columns(self) -> dict[str, Array]:
-        return {key: np.ravel(vars(self)[key]) for key in _HEADINGS if vars(self)[key] is not None}
+        estimates = {key: getattr(self, key) for key in _HEADINGS}
+        return {key: np.ravel(value) for key, value in estimates.items() if value is not None}
 
     def _table(self, digits: int | None = None) -> Table:
-        digits = None if digits is None else check_count(digits, "digits", 0)
-
-        def place_of(row: list[float]) -> int:
-            return last_place(row[-1], row[0], digits=1) if digits is None else -digits
-
+        if digits is not None:
+            digits = check_count(digits, "digits", 0)
         columns = self._columns()
-        rows = [
-            [name, *(to_place(value, place_of(row)) for value in row)]
-            for name, *row in zip(self.names, *columns.values(), strict=True)
-        ]
         header = ["", *(_HEADINGS[key] for key in columns)]
-        place = header.index("corrected") + 1
-        header.insert(place, heading(self.interval))
-        for cells, (_, low, high) in zip(rows, figures([self.interval], digits), strict=True):
-            cells.insert(place, f"{low} to {high}")
+        interval_column = header.index("corrected") + 1
+        header.insert(interval_column, heading(self.interval))
+        rows = []
+        for j, (_, low, high) in enumerate(figures([self.interval], digits)):
+            if digits is None:
+                place = last_place(columns["mc_error"][j], columns["apparent"][j], digits=1)
+            else:
+                place = -digits
+            entries = [self.names[j], *(to_place(values[j], place) for values in columns.values())]
+            entries.insert(interval_column, f"{low} to {high}")
+            rows.append(entries)
         return Table(f"Validation by the {self._run}", header, rows, self.notes)
 
 
@@ -159,39 +160,56 @@ def summarize(
     layout: Layout,
     stem: str,
     chance: Array | None,
-    doubts: list[Note],
+    notes: list[Note],
     request: Request,
 ) -> Validation:
     """The result's rows are the scores on the resample, on the full data and out of bag."""
-    apparent, (own, full, left_out) = result.t0[0], result.t.swapaxes(0, 1)
+    run = run_of(result)
+    names = layout.names(stem)
+    own, full, left_out = result.t.swapaxes(0, 1)
     with np.errstate(invalid="ignore"):
         gaps = own - full
-        optimism, spread = bias_and_se(np.zeros_like(apparent), gaps)
-        out_of_bag = bias_and_se(np.zeros_like(apparent), left_out)[0]
-        error = spread / np.sqrt((~np.isnan(gaps)).sum(axis=0))
-        point632 = 0.368 * apparent + 0.632 * out_of_bag
-    plus = None if chance is None else point632 + _overfitting(apparent, out_of_bag, chance)
-    names = layout.names(stem)
+        estimates = _estimates(result.t0[0], gaps, left_out, chance)
     notes = [
-        *doubts,
-        *replace(run_of(result), fixed_notes=()).notes,
-        *_losses(names, gaps, "optimism"),
+        *notes,
+        *replace(run, fixed_notes=()).notes,
+        *_about_missing(names, gaps, "optimism"),
+        *_about_missing(names, left_out, "out-of-bag score"),
     ]
-    notes += _losses(names, left_out, "out-of-bag score")
-    warn(notes)  # The interval's own doubts are only printed: a caller may not have wanted one.
+    warn(notes)  # The interval's own notes are only printed: a caller may not have wanted one.
     shape = (len(names),) if layout.shape else ()
-    interval = performance_interval(
-        run_of(result), apparent - optimism, names, shape, request, notes
-    )
-    notes = [*notes_of(interval), _MC_ERROR]
-    estimates = apparent, optimism, apparent - optimism, out_of_bag, point632, plus, error
-    shown = {
-        key: _present(each, layout, names) for key, each in zip(_HEADINGS, estimates, strict=True)
-    }
-    texts, run = tuple(note.text for note in notes), run_of(result).describe()
+    interval = performance_interval(run, estimates["corrected"], names, shape, request, notes)
     return Validation(
-        **shown, interval=interval, names=names, notes=texts, R=result.R, seed=result.seed, _run=run
+        **{key: _present(values, layout, names) for key, values in estimates.items()},
+        interval=interval,
+        names=names,
+        notes=tuple(note.text for note in (*notes_of(interval), _MC_ERROR)),
+        R=result.R,
+        seed=result.seed,
+        _run=run.describe(),
     )
+
+
+def _estimates(
+    apparent: Array, gaps: Array, left_out: Array, chance: Array | None
+) -> dict[str, Any]:
+    """`gaps` are each refit's scores on its resample, less those on the full data."""
+    zeros = np.zeros_like(apparent)
+    optimism, spread = bias_and_se(zeros, gaps)
+    out_of_bag, _ = bias_and_se(zeros, left_out)
+    point632 = 0.368 * apparent + 0.632 * out_of_bag
+    point632plus = None
+    if chance is not None:
+        point632plus = point632 + _overfitting(apparent, out_of_bag, chance)
+    return {
+        "apparent": apparent,
+        "optimism": optimism,
+        "corrected": apparent - optimism,
+        "out_of_bag": out_of_bag,
+        "point632": point632,
+        "point632plus": point632plus,
+        "mc_error": spread / np.sqrt((~np.isnan(gaps)).sum(axis=0)),
+    }
 
 
 def _overfitting(apparent: Array, out_of_bag: Array, chance: Array) -> Array:
@@ -202,18 +220,24 @@ def _overfitting(apparent: Array, out_of_bag: Array, chance: Array) -> Array:
         return rate * (chance - apparent) * 0.368 * 0.632 * rate / (1 - 0.368 * rate)
 
 
-def _losses(names: tuple[str, ...], values: Array, what: str) -> list[Note]:
-    text = "{}: the {} was NaN in {:,} of {:,} resamples, which were left out of its mean."
-    return [
-        Note(text.format(name, what, lost, len(values)), serious=lost > 0.01 * len(values))
-        for name, lost in zip(names, np.isnan(values).sum(axis=0).tolist(), strict=True)
-        if lost
-    ]
+def _about_missing(names: tuple[str, ...], values: Array, what: str) -> list[Note]:
+    R = len(values)
+    notes = []
+    for name, lost in zip(names, np.isnan(values).sum(axis=0).tolist(), strict=True):
+        if lost:
+            text = (
+                f"{name}: the {what} was NaN in {lost:,} of {R:,} resamples, which were left out of "
+                "its mean."
+            )
+            notes.append(Note(text, serious=lost > 0.01 * R))
+    return notes
 
 
 def _present(values: Array | None, layout: Layout, names: tuple[str, ...]) -> Any:
-    if values is None or not layout.shape:
-        return None if values is None else float(values[0])
+    if values is None:
+        return None
+    if not layout.shape:
+        return float(values[0])
     import pandas as pd
 
     return pd.Series(values, names)

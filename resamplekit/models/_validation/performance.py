@@ -20,15 +20,17 @@ _NAMING = Naming(
 )
 _ROUGH = Note(
     "The confidence interval is for this model's score on new data. It is approximate, and errs on "
-    "the hopeful side with few rows or events for each parameter."
+    "the optimistic side with few rows or events for each parameter."
 )
 _OVERFITTED = Note(
     "The out-of-bag score lies outside the interval, a sign of heavy overfitting. The corrected "
-    "value and its interval may then be too hopeful; compare .632+ and the out-of-bag score.",
+    "value and its interval may then be too optimistic; compare .632+ and the out-of-bag score.",
     serious=True,
 )
-_NO_SPREAD = Note("The scores do not vary, or are not finite, so the interval says nothing.", True)
-_NONE_LEFT_OUT = Note("Without out-of-bag scores, the interval is likely too short.", True)
+_NO_SPREAD = Note(
+    "The scores do not vary, or are not finite, so the interval says nothing.", serious=True
+)
+_NONE_LEFT_OUT = Note("Without out-of-bag scores, the interval is likely too short.", serious=True)
 
 
 def performance_interval(
@@ -37,14 +39,15 @@ def performance_interval(
     names: tuple[str, ...],
     shape: tuple[int, ...],
     request: Request,
-    doubts: list[Note],
+    notes: list[Note],
 ) -> Interval:
     """The run's outputs are the scores on the resample, on the full data and out of bag."""
     scores = run.t.reshape(run.R, 3, -1).T
     rows = [_row(float(c), own, request) for c, own in zip(corrected, scores, strict=True)]
-    general = [*doubts, *request.notes, _ROUGH]
-    if (needed := math.ceil(2 / (1 - request.level) - 1 - 1e-6)) > run.R:
-        text = f"The interval is too short: at this level it needs R of at least {needed:,}."
+    general = [*notes, *request.notes, _ROUGH]
+    needed = math.ceil(2 / (1 - request.level) - 1 - 1e-6)
+    if needed > run.R:
+        text = f"The interval is too short: at this level it needs R of at least {needed:,}, not {run.R:,}."
         general.append(Note(text, serious=True))
     context = replace(Context.of(run, _NAMING), general=tuple(general))
     return make_interval("validation", request.level, names, shape, rows, context)
@@ -55,21 +58,24 @@ def _row(corrected: float, scores: Array, request: Request) -> Row:
         return Row(corrected, math.nan, math.nan, notes=(_NO_SPREAD,))
     own, full, left_out = scores
     with np.errstate(invalid="ignore"):
-        gaps, unseen = (values[np.isfinite(values)] for values in (own - full, left_out))
+        gaps = own - full
+    gaps = gaps[np.isfinite(gaps)]
+    unseen = left_out[np.isfinite(left_out)]
     spreads = [v - v.mean() for v in (gaps, unseen / _LEFT_OUT_SPREAD) if len(v) > 1]
     if not spreads:
         return Row(corrected, math.nan, math.nan, notes=(_NO_SPREAD,))
-    each = [Distribution.of(0, spread, "standard") for spread in spreads]
+    distributions = [Distribution.of(0, spread, "standard") for spread in spreads]
     tail = (1 - request.level) / 2
-    reach = min(d.quantile(tail) for d in each), max(d.quantile(1 - tail) for d in each)
+    below = min(each.quantile(tail) for each in distributions)
+    above = max(each.quantile(1 - tail) for each in distributions)
     # The score's range is unknown, so the limits keep to values that it has been seen to take.
     seen = np.append(scores[np.isfinite(scores)], corrected)
-    low, high = (corrected + np.array(reach)).clip(seen.min(), seen.max()).tolist()
-    notes = _doubts(low, high, unseen)
+    low, high = (corrected + np.array([below, above])).clip(seen.min(), seen.max()).tolist()
+    notes = _about_limits(low, high, unseen)
     return Row(corrected, low, high, n_used=len(gaps), notes=notes)
 
 
-def _doubts(low: float, high: float, unseen: Array) -> tuple[Note, ...]:
+def _about_limits(low: float, high: float, unseen: Array) -> tuple[Note, ...]:
     if math.isclose(low, high, rel_tol=1e-12):
         return (_NO_SPREAD,)
     if len(unseen) < 2:

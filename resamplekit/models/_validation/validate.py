@@ -26,10 +26,11 @@ class _Scores:
     data: Dataset
     apparent: Array
     layout: Layout
-    tolerant: bool
+    tolerant: bool  # Whether a score that raises on the rows left out is NaN.
 
     def __call__(self, rows: Array) -> Array:
-        data, missing = self.data, np.full_like(self.apparent, np.nan)
+        data = self.data
+        missing = np.full_like(self.apparent, np.nan)
         if np.array_equal(rows, np.arange(data.n)):
             return np.array([self.apparent, self.apparent, missing])
         # Each call gets its own copy, since fitting may change the data.
@@ -114,29 +115,42 @@ def validate(
         raise TypeError("fit and score must be functions: fit(train) and score(model, data).")
     check_choice(on_error, "on_error", ("raise", "nan"))
     request = Request(level)
-    dataset, R = as_dataset(data, paired), check_count(R, "R")
+    dataset = as_dataset(data, paired)
+    R = check_count(R, "R")
     design = make_design(dataset, strata, clusters)
     model = fit(dataset.pack(dataset.whole()))
     apparent, layout = read_output(score(model, dataset.pack(dataset.whole())))
     if callable(no_information):
         no_information = no_information(model, dataset.pack(dataset.whole()))
-    stem, chance = name_of(score, "score"), None
+    stem = name_of(score, "score")
+    chance = None
     if no_information is not None:
         chance = read_values(no_information, layout.names(stem), "no_information")
-    scores = _Scores(fit, score, dataset, apparent, layout, on_error == "nan")
-    options: dict[str, Any] = {"strata": design.strata, "clusters": design.clusters, "rng": rng}
-    options |= {"on_error": on_error, "n_jobs": n_jobs, "progress": progress}
-    with held_warnings():  # Doubts about the design concern the intervals of `boot_ci`.
-        result = boot(scores, np.arange(dataset.n), R, checkpoint=checkpoint, **options)
-    doubts = _doubts_about_order(dataset, data=data, strata=strata, clusters=clusters)
-    doubts += about_cluster_columns(dataset, clusters, design.strata)
-    return summarize(result, layout, stem, chance, doubts, request)
+    scores = _Scores(fit, score, dataset, apparent, layout, tolerant=on_error == "nan")
+    with held_warnings():  # Notes on the design concern the intervals of `boot_ci`.
+        result = boot(
+            scores,
+            np.arange(dataset.n),
+            R,
+            rng=rng,
+            strata=design.strata,
+            clusters=design.clusters,
+            on_error=on_error,
+            n_jobs=n_jobs,
+            progress=progress,
+            checkpoint=checkpoint,
+        )
+    notes = _about_order(dataset, data=data, strata=strata, clusters=clusters)
+    notes += about_cluster_columns(dataset, clusters, design.strata)
+    return summarize(result, layout, stem, chance, notes, request)
 
 
-def _doubts_about_order(dataset: Dataset, **inputs: Any) -> list[Note]:
+def _about_order(dataset: Dataset, **inputs: Any) -> list[Note]:
     if not dataset.independent:
         return misaligned(inputs)
     # Independent samples share rows only with their own labels.
     tuples = {name: value for name, value in inputs.items() if isinstance(value, tuple)}
-    samples = ({f"{k}[{j}]": v[j] for k, v in tuples.items()} for j in range(len(dataset.sizes)))
-    return [note for sample in samples for note in misaligned(sample)]
+    notes = []
+    for j in range(len(dataset.sizes)):
+        notes += misaligned({f"{name}[{j}]": value[j] for name, value in tuples.items()})
+    return notes

@@ -1,4 +1,4 @@
-"""What is said of a wild test: its doubts, and its sentences for the methods text."""
+"""What is said of a wild test: its notes, and its sentences for the methods text."""
 
 from collections.abc import Iterator
 
@@ -19,19 +19,17 @@ _SUMMED = (
 
 
 def title(clustering: Clustering, draws: Draws, alternative: str) -> str:
-    sides = "" if alternative == "two-sided" else f", one-sided ({alternative})"
-    count = (
-        f"all {draws.count:,} patterns"
-        if draws.exact
-        else f"R = {draws.count:,}; seed {draws.seed}"
-    )
-    return (
-        f"{_method(clustering).capitalize()} test{sides}; {draws.weights.title()} weights; {count}"
-    )
+    name = f"{_method(clustering).capitalize()} test"
+    if alternative != "two-sided":
+        name += f", one-sided ({alternative})"
+    setting = f"{name}; {draws.weights.title()} weights"
+    if draws.exact:
+        return f"{setting}; all {draws.count:,} patterns"
+    return f"{setting}; R = {draws.count:,}; seed {draws.seed}"
 
 
 def _method(clustering: Clustering) -> str:
-    return f"wild {'cluster ' * clustering.clustered}bootstrap-t"
+    return "wild cluster bootstrap-t" if clustering.clustered else "wild bootstrap-t"
 
 
 def sentences(
@@ -39,12 +37,12 @@ def sentences(
 ) -> Iterator[str]:
     sides = "Symmetric two-sided" if alternative == "two-sided" else f"One-sided ({alternative})"
     source = "Cameron, Gelbach and Miller 2008" if clustering.clustered else "Liu 1988"
-    weights = f"{draws.weights.title()} weights" + " (Webb 2023)" * (draws.weights == "webb")
+    weights = "Webb weights (Webb 2023)" if draws.weights == "webb" else "Rademacher weights"
     count = f"all {draws.count:,} patterns" if draws.exact else f"{draws.count:,} draws"
     yield (
         f"{sides} p-values are from the {_method(clustering)} with the null hypothesis imposed "
         f"({source}; Roodman et al. 2019), using {count} of {weights} for {draws.units:,} "
-        f"{'clusters' if clustering.clustered else 'rows'}."
+        f"{clustering.unit_name}."
     )
     if clustering.two_way:
         yield two_ways(clustering)
@@ -65,49 +63,56 @@ def two_ways(clustering: Clustering) -> str:
     )
 
 
-def doubts_about_variance(curves: Curves, clustering: Clustering, tail: Tail) -> Iterator[Note]:
+def about_variance(curves: Curves, clustering: Clustering, tail: Tail) -> Iterator[Note]:
     if clustering.two_way and not curves.subtracts:
         yield Note(f"The {_SUMMED}", serious=True)
     count = curves.numbers.shape[1]
-    if dropped := count - tail.used:
+    dropped = count - tail.used
+    if dropped:
         text = f"{dropped:,} of {count:,} draws had no positive variance, and were left out."
         yield Note(text, serious=dropped > _MANY_DROPPED * count)
 
 
-def doubts_about_limits(limits: Limits, tail: Tail, draws: Draws, alpha: float) -> Iterator[Note]:
+def about_limits(limits: Limits, tail: Tail, draws: Draws, alpha: float) -> Iterator[Note]:
     if limits.far > alpha + 1e-12:
         if draws.exact and draws.weights == "rademacher":
             cure = 'Pass weights="webb" for more patterns.'
+        elif (draws.count + 1) * alpha < 1:
+            cure = "Raise R."
         else:
-            cure = "Raise R." if (draws.count + 1) * alpha < 1 else "More clusters are needed."
+            cure = "More clusters are needed."
         text = (
             f"However far off the null, p cannot fall below {limits.far:.3g}, so the interval is "
             f"unbounded. {cure}"
         )
         yield Note(text, serious=True)
-    if np.isnan(limits[:2]).any():
+    if np.isnan([limits.low, limits.high]).any():
         yield Note("Every null is rejected at this level, so there is no interval.", serious=True)
     if limits.gap:
         text = (
-            "The values that are not rejected form several stretches, which the interval spans. "
+            "The values that are not rejected form several disjoint intervals, which the reported one spans. "
             f"Those from {limits.gap[0]:.4g} to {limits.gap[1]:.4g} are rejected"
         )
-        yield Note(text + ", the null among them" * limits.in_gap + ".", serious=limits.in_gap)
+        ending = ", the null among them." if limits.in_gap else "."
+        yield Note(text + ending, serious=limits.in_gap)
     if not tail.reached:
-        yield Note("No draw was as extreme as the data, so p is the least that R allows.")
+        yield Note(
+            "No draw was as extreme as the data, so p is the smallest that these draws allow."
+        )
 
 
-def doubts_about_treatment(x: Array, row: Array, clustering: Clustering) -> Iterator[Note]:
+def about_treatment(x: Array, row: Array, clustering: Clustering) -> Iterator[Note]:
     """For a tested column with two values, of which one is found in few clusters."""
     for column in x[:, row != 0].T:
         high = column == column.max()
-        if high.all() or (column[~high] != column.min()).any():
+        has_two_values = not high.all() and (column[~high] == column.min()).all()
+        if not has_two_values:
             continue
         for way, count in zip(clustering.ways, clustering.counts, strict=True):
-            few = min(len(np.unique(way[clustering.cell[rows]])) for rows in (high, ~high))
+            few = min(len(np.unique(way[clustering.block[rows]])) for rows in (high, ~high))
             if few <= _FEW_TREATED and few < count:
                 text = (
-                    f"Only {few} of {count:,} {'clusters' if clustering.clustered else 'rows'} "
+                    f"Only {few} of {count:,} {clustering.unit_name} "
                     "are treated, or untreated. The test is then unreliable, and tends to reject "
                     "far too seldom (MacKinnon and Webb 2018)."
                 )

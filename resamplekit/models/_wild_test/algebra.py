@@ -17,8 +17,8 @@ from resamplekit.models._wild_test.clusters import Clustering
 from resamplekit.models._wild_test.hypothesis import Restriction
 from resamplekit.schemes import Stream
 
-_BATCH = 2**18  # Values in a batch of draws.
-_MOST_FOR_FORMS = 2**23
+_BATCH = 2**18  # Elements in a batch of draws.
+_MOST_FOR_FORMS = 2**23  # Units times blocks, for which quadratic forms are held in memory.
 _ROUNDING = 1e-14
 
 
@@ -47,7 +47,7 @@ class Draws:
             yield values[picks]
 
 
-class Regression(NamedTuple):
+class Projection(NamedTuple):
     """Least squares on rows that were multiplied by the roots of their weights."""
 
     basis: Array
@@ -56,9 +56,10 @@ class Regression(NamedTuple):
     residuals: Array
 
     @classmethod
-    def of(cls, x: Array, y: Array) -> "Regression":
+    def of(cls, x: Array, y: Array) -> "Projection":
         basis, triangle = np.linalg.qr(x)
-        residuals = y - basis @ (effects := basis.T @ y)
+        effects = basis.T @ y
+        residuals = y - basis @ effects
         residuals -= basis @ (basis.T @ residuals)  # Twice, or a large mean of y would break ties.
         if np.linalg.norm(residuals) <= _ROUNDING * np.linalg.norm(y):
             raise ValueError("The model fits exactly, so there are no residuals to resample.")
@@ -87,57 +88,62 @@ class _Term(NamedTuple):
     """A part of the variance: `factor` times the sum of the squared scores of some clusters."""
 
     factor: float
-    adder: Any = None  # A sparse matrix from cells to clusters, or None if they are the same.
+    adder: Any = None  # A sparse matrix from blocks to clusters, or None if they are the same.
 
     def totals(self, scores: Array) -> Array:
         return scores if self.adder is None else self.adder @ scores
 
 
 class _Response(NamedTuple):
-    """How one vector of residuals, times the weights, moves the estimate and the cells' scores."""
+    """How one vector of residuals, times the weights, moves the estimate and the blocks' scores."""
 
-    unit: Array  # Of each cell.
-    own: Array  # Each cell's score before the refit.
+    unit: Array  # Of each block.
+    own: Array  # Each block's score before the refit.
     shift: Array  # Of the estimate, by each unit.
     pull: Array  # On the coefficients, by each unit.
-    lever: Array  # Of the coefficients, on each cell's score.
+    lever: Array  # Of the coefficients, on each block's score.
 
     def scores(self, v: Array) -> Array:
         return self.own[:, None] * v[self.unit] - self.lever @ (self.pull.T @ v)
 
 
 def curves_of(
-    model: Regression, restriction: Restriction, clustering: Clustering, draws: Draws
+    model: Projection, restriction: Restriction, clustering: Clustering, draws: Draws
 ) -> Curves:
     direction = np.linalg.solve(model.triangle.T, restriction.row)
     a = model.basis @ direction
     terms, se = _variance(model, a, clustering, restriction.name)
-    cell, unit = _adder(clustering.cell), clustering.ways[0]
-    to_unit, lever = _adder(unit[clustering.cell]), cell @ (model.basis * a[:, None])
-    responses = [
-        _Response(
-            unit, cell @ (a * u), to_unit @ (a * u), to_unit @ (model.basis * u[:, None]), lever
-        )
-        for u in (model.residuals / se, a / (a @ a))
-    ]
+    unit = clustering.ways[0]
+    to_block = _adder(clustering.block)
+    to_unit = _adder(unit[clustering.block])
+    lever = to_block @ (model.basis * a[:, None])
+
+    def response(residuals: Array) -> _Response:
+        scores = a * residuals
+        pull = to_unit @ (model.basis * residuals[:, None])
+        return _Response(unit, to_block @ scores, to_unit @ scores, pull, lever)
+
+    # The fit's own residuals, and what each standard error of distance to the null adds to them.
+    responses = [response(model.residuals / se), response(a / (a @ a))]
     numbers = np.hstack(list(_numbers(responses, terms, draws)))
     # Weights that are equal wherever a is not 0 tie with the data at any null, however far.
     numbers[3:, np.abs(numbers[4]) < _ROUNDING] = 0
-    return Curves(float(direction @ model.effects), se, numbers, len(terms) == 3)
+    return Curves(float(direction @ model.effects), se, numbers, subtracts=len(terms) == 3)
 
 
 def _adder(codes: Array) -> Any:
+    """The sparse matrix that sums rows by their codes."""
     from scipy.sparse import csc_matrix
 
     return csc_matrix((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
 
 
 def _variance(
-    model: Regression, a: Array, clustering: Clustering, name: str
+    model: Projection, a: Array, clustering: Clustering, name: str
 ) -> tuple[list[_Term], float]:
     """The terms of the variance, and the data's standard error."""
     n, k = model.basis.shape
-    scores = np.bincount(clustering.cell, a * model.residuals)
+    scores = np.bincount(clustering.block, a * model.residuals)
     factors = [g / (g - 1) * (n - 1) / (n - k) for g in (*clustering.counts, len(scores))]
     terms = [_Term(factors[0])]
     if clustering.two_way:
@@ -145,7 +151,7 @@ def _variance(
         terms.append(_Term(-factors[2]))
     parts = [term.factor * float(np.sum(term.totals(scores) ** 2)) for term in terms]
     if clustering.two_way and sum(parts) <= 1e-10 * max(parts):
-        terms, parts = terms[:2], parts[:2]
+        del terms[2], parts[2]  # The difference is not positive, so nothing is subtracted.
     if sum(parts) <= 1e-20 * (a @ a) * np.mean(model.residuals**2):
         raise ValueError(
             f"The robust variance of {name} is zero: the model fits the clusters or rows that "
@@ -155,21 +161,23 @@ def _variance(
 
 
 def _numbers(responses: list[_Response], terms: list[_Term], draws: Draws) -> Iterator[Array]:
-    units, cells = draws.units, len(responses[0].own)
+    units = draws.units
+    blocks = len(responses[0].own)
     shifts = np.array([each.shift for each in responses])
-    if 2 * units < min(cells, draws.count) and units * cells <= _MOST_FOR_FORMS:
-        # With many cells to a unit, quadratic forms in the weights are cheaper than the scores.
+    if 2 * units < min(blocks, draws.count) and units * blocks <= _MOST_FOR_FORMS:
+        # With many blocks to a unit, quadratic forms in the weights are cheaper than the scores.
         forms = _products(responses, terms, np.eye(units), "hi,hj->ij")
         for v in draws.batches(max(_BATCH // units, 1)):
             yield np.vstack([shifts @ v, (forms @ v * v).sum(axis=1)])
         return
-    for v in draws.batches(max(_BATCH // cells, 1)):
+    for v in draws.batches(max(_BATCH // blocks, 1)):
         yield np.vstack([shifts @ v, _products(responses, terms, v, "hr,hr->r")])
 
 
 def _products(responses: list[_Response], terms: list[_Term], v: Array, rule: str) -> Array:
     """v0, v1 and v2, with products of scores taken by `rule`."""
-    scores, parts = [each.scores(v) for each in responses], []
+    scores = [each.scores(v) for each in responses]
+    parts = []
     for term in terms:
         s0, s1 = map(term.totals, scores)
         products = [np.einsum(rule, *pair) for pair in ((s0, s0), (s0, s1), (s1, s1))]

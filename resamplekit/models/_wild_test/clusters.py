@@ -8,18 +8,19 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import is_name, is_pandas
 from resamplekit.errors import Note
-from resamplekit.models._covariance import cov_type, own_clusters
-from resamplekit.models._labels import doubts_about_order, row_codes
-from resamplekit.models._spec import Columns, Spec
+from resamplekit.models._refitting.columns import Columns
+from resamplekit.models._refitting.family import allows_for_serial_correlation
+from resamplekit.models._refitting.fit_rows import FitRows
+from resamplekit.models._refitting.regression import Regression
 from resamplekit.schemes import by_appearance
 
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """A cell is a row, a cluster, or the rows that share both of two clusters."""
+    """A block is a row, a cluster, or the rows that share both of two clusters."""
 
-    cell: Array  # Of each row.
-    ways: tuple[Array, ...]  # For each variable, the cluster of each cell; the weighted one first.
+    block: Array  # Of each row.
+    ways: tuple[Array, ...]  # For each variable, the cluster of each block; the weighted one first.
     clustered: bool
     weighted: int = 0  # The place, as the user gave it, of the variable that gets the weights.
 
@@ -28,38 +29,49 @@ class Clustering:
         return [int(way.max()) + 1 for way in self.ways]
 
     @property
+    def unit_name(self) -> str:
+        return "clusters" if self.clustered else "rows"
+
+    @property
     def two_way(self) -> bool:
         return len(self.ways) == 2
 
 
 def read_clusters(
-    fit: Any, clusters: Any, spec: Spec, columns: Columns, kept: Array
+    rows: FitRows, columns: Columns, clusters: Any, kept: Array
 ) -> tuple[Clustering, list[Note]]:
-    """For the rows that `kept` marks."""
+    """For those of the fit's rows that `kept` marks."""
+    assert isinstance(rows.family, Regression)
     notes = []
-    if clusters is None and (clusters := own_clusters(spec, columns, fit, ways=2)) is not None:
-        notes.append(Note("The clusters are those of the fit's cluster-robust standard errors."))
     if clusters is None:
-        if cov_type(fit).startswith(("HAC", "NW")):
-            text = "The fit allows for serial correlation, and this test does not. Pass clusters=."
-            notes.append(Note(text, serious=True))
-        rows = np.arange(kept.sum())
-        return Clustering(rows, (rows,), clustered=False), notes
+        clusters = rows.family.own_groups(rows.fit, columns)
+        if clusters is None:
+            return _by_row(rows.fit, int(kept.sum()))
+        notes.append(Note("The clusters are those of the fit's cluster-robust standard errors."))
     variables = _variables(clusters, len(kept))
-    if not 1 <= len(variables) <= 2:
+    if len(variables) not in (1, 2):
         raise ValueError(
             f"clusters takes one variable or two, with a label per row; got {len(variables):,}."
         )
-    codes = [row_codes(fit, each, "clusters")[kept] for each in variables]
-    for each in variables:
-        notes += doubts_about_order(fit, clusters=each)
-    return _crossed([_numbered(each) for each in codes]), notes
+    codes = []
+    for variable in variables:
+        codes.append(_numbered(rows.codes(variable, "clusters")[kept]))
+        notes += rows.about_order(clusters=variable)
+    return _crossed(codes), notes
+
+
+def _by_row(fit: Any, n: int) -> tuple[Clustering, list[Note]]:
+    notes = []
+    if allows_for_serial_correlation(fit):
+        text = "The fit allows for serial correlation, and this test does not. Pass clusters=."
+        notes.append(Note(text, serious=True))
+    return Clustering(np.arange(n), (np.arange(n),), clustered=False), notes
 
 
 def _variables(clusters: Any, n: int) -> list[Any]:
     if is_name(clusters):
         return [clusters]
-    if isinstance(clusters, list | tuple):
+    if isinstance(clusters, list | tuple):  # A short one lists variables, and a long one labels.
         return list(clusters) if len(clusters) < min(n, 4) else [clusters]
     if np.ndim(clusters) == 0:
         raise TypeError(f"clusters must be labels or a column's name; got {clusters!r:.60}.")
@@ -80,6 +92,7 @@ def _crossed(codes: list[Array]) -> Clustering:
     if len(codes) == 1:
         return Clustering(codes[0], (np.arange(counts[0]),), clustered=True)
     pairs = codes[0].astype(np.int64) * counts[1] + codes[1]
-    _, first, cell = np.unique(pairs, return_index=True, return_inverse=True)
+    _, first, block = np.unique(pairs, return_index=True, return_inverse=True)
     fewer = int(np.argmin(counts))
-    return Clustering(cell, (codes[fewer][first], codes[1 - fewer][first]), True, fewer)
+    ways = (codes[fewer][first], codes[1 - fewer][first])
+    return Clustering(block, ways, clustered=True, weighted=fewer)

@@ -37,9 +37,13 @@ def read_restrictions(hypothesis: Any, names: tuple[str, ...]) -> list[Restricti
 
 
 def _name(row: Array, null: float, names: tuple[str, ...]) -> str:
-    terms = (
-        ("- " if c < 0 else "+ ") + f"{abs(c):.12g} * " * bool(abs(c) != 1) + name
-        for c, name in zip(row, names, strict=True)
-        if c
-    )
-    return " ".join(terms).removeprefix("+ ") + f" = {null:.12g}" * (null != 0)
+    """Such as "x - 2 * z = 1". A null of 0 is left unsaid."""
+    terms = []
+    for factor, name in zip(row, names, strict=True):
+        if factor == 0:
+            continue
+        sign = "-" if factor < 0 else "+"
+        term = name if abs(factor) == 1 else f"{abs(factor):.12g} * {name}"
+        terms.append(f"{sign} {term}")
+    left_side = " ".join(terms).removeprefix("+ ")
+    return left_side if null == 0 else f"{left_side} = {null:.12g}"

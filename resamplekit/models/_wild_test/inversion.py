@@ -19,6 +19,12 @@ class Tail(NamedTuple):
     used: int
 
 
+class _Limit(NamedTuple):
+    value: float
+    error: float = 0.0  # Monte Carlo.
+    far: float = 0.0  # The p-value of the farthest null on this side.
+
+
 class Limits(NamedTuple):
     low: float
     high: float
@@ -41,13 +47,20 @@ class Tally:
         slack = _TIE * np.maximum(1, np.abs(t))
         if self.alternative == "two-sided":
             return np.abs(null) >= np.abs(t) - slack
-        return null >= t - slack if self.alternative == "greater" else null <= t + slack
+        if self.alternative == "greater":
+            return null >= t - slack
+        return null <= t + slack
+
+    @property
+    def _observed(self) -> int:
+        """Among random draws, the data count as one more."""
+        return 0 if self.exact else 1
 
     def tail(self, t: float) -> Tail:
-        extreme = self._extreme(null := self.curves.at(t), t)
-        reached = int(np.count_nonzero(extreme))
+        null = self.curves.at(t)
+        reached = int(np.count_nonzero(self._extreme(null, t)))
         used = len(null) - int(np.count_nonzero(np.isnan(null)))
-        return Tail((reached + (not self.exact)) / (used + (not self.exact)), reached, used)
+        return Tail((reached + self._observed) / (used + self._observed), reached, used)
 
     def error(self, p: float, used: int) -> float:
         return 0.0 if self.exact else math.sqrt(p * (1 - p) / max(used, 1))
@@ -57,25 +70,28 @@ class Tally:
         ends, p = self._steps()
         grid = (ends[:-1] + ends[1:]) / 2
         alpha += 1e-12  # 1 - 0.9 is below 0.1, and p = 0.1 rejects.
+        low = _Limit(-math.inf)
+        high = _Limit(math.inf)
+        if self.alternative != "less":  # The low limit has the largest t.
+            low = self._limit(grid, p, alpha)
+        if self.alternative != "greater":
+            high = self._limit(grid[::-1], p[::-1], alpha)
+        gap, in_gap = self._gap(ends, p > alpha, observed)
+        far = max(low.far, high.far)
+        return Limits(low.value, high.value, low.error, high.error, gap, in_gap, far)
+
+    def _limit(self, grid: Array, p: Array, alpha: float) -> _Limit:
+        """The limit that lies towards the end of the grid."""
+        value = self.curves.estimate - self.curves.se * self._edge(grid, p, alpha, halvings=64)
         # Three errors either way, so that a distant stretch which another seed may keep is seen.
-        error = self.error(alpha, self.curves.numbers.shape[1])
-        step = min(3 * error, alpha / 2, (1 - alpha) / 2)
-        sides = {"less": (False, True), "greater": (True, False)}.get(
-            self.alternative, (True, True)
-        )
-        limits, errors, far = [-math.inf, math.inf], [0.0, 0.0], 0.0
-        for side, order in enumerate((1, -1)):  # The low limit has the largest t.
-            if not sides[side]:
-                continue
-            ts, ps = grid[::order], p[::order]
-            limits[side] = self.curves.estimate - self.curves.se * self._edge(ts, ps, alpha, 64)
-            far = max(far, ps[-1])
-            if step and math.isfinite(limits[side]):
-                outer, inner = (self._edge(ts, ps, alpha + s, 4) for s in (-step, step))
-                errors[side] = self.curves.se * abs(outer - inner) / 2 * error / step
-        gap = self._gap(ends, p > alpha, observed)
-        low, high = limits
-        return Limits(low, high, errors[0], errors[1], *gap, float(far))
+        p_error = self.error(alpha, self.curves.numbers.shape[1])
+        step = min(3 * p_error, alpha / 2, (1 - alpha) / 2)
+        error = 0.0
+        if step and math.isfinite(value):
+            outer = self._edge(grid, p, alpha - step, halvings=4)
+            inner = self._edge(grid, p, alpha + step, halvings=4)
+            error = self.curves.se * abs(outer - inner) / 2 * p_error / step
+        return _Limit(value, error, float(p[-1]))
 
     def _steps(self) -> tuple[Array, Array]:
         """p as a step function of t: the ends of its steps, and its value on each."""
@@ -85,9 +101,10 @@ class Tally:
         states = np.array([self._extreme(null, middles), ~np.isnan(null)], np.int8)
         jumps = np.diff(states, axis=1)
         moves = jumps.any(axis=0)
-        order = np.argsort(places := cuts[1:-1][moves])
+        places = cuts[1:-1][moves]
+        order = np.argsort(places)
         counts = np.column_stack([states[:, 0].sum(axis=1), jumps[:, moves][:, order]])
-        reached, used = counts.cumsum(axis=1) + (not self.exact)
+        reached, used = counts.cumsum(axis=1) + self._observed
         ends = np.concatenate([[-_FAR], places[order], [_FAR]])
         wide = np.diff(ends) > _TIE * np.maximum(1, np.abs(ends[1:]))  # Not mere rounding.
         return np.append(ends[:-1][wide], _FAR), (reached / np.maximum(used, 1))[wide]
@@ -95,17 +112,21 @@ class Tally:
     def _gap(self, ends: Array, kept: Array, t: float) -> tuple[tuple[float, float] | None, bool]:
         """The gap that holds the tested null, or else the widest."""
         steps = np.flatnonzero(kept)
-        if not (apart := np.diff(steps) > 1).any():
+        apart = np.diff(steps) > 1
+        if not apart.any():
             return None, False
-        starts, stops = ends[steps[:-1][apart] + 1], ends[steps[1:][apart]]
+        starts = ends[steps[:-1][apart] + 1]
+        stops = ends[steps[1:][apart]]
         holds = (starts < t) & (t < stops)
         j = np.argmax(holds if holds.any() else stops - starts)
-        low, high = (self.curves.estimate - self.curves.se * each[j] for each in (stops, starts))
+        low = self.curves.estimate - self.curves.se * stops[j]
+        high = self.curves.estimate - self.curves.se * starts[j]
         return (low, high), bool(holds.any())
 
     def _edge(self, grid: Array, p: Array, alpha: float, halvings: int) -> float:
         """The last t along the grid that is not rejected."""
-        if not len(kept := np.flatnonzero(p > alpha)):
+        kept = np.flatnonzero(p > alpha)
+        if not len(kept):
             return math.nan
         if kept[-1] == len(grid) - 1:
             return math.copysign(math.inf, grid[-1])

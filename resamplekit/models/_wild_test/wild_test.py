@@ -7,10 +7,13 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.ci import Alternative, Context, Naming, Request, Row, make_interval
 from resamplekit.errors import Note, TooLargeError, check_choice, check_count, check_memory
+from resamplekit.models._families.least_squares import LeastSquares
+from resamplekit.models._refitting.columns import prior_weights
+from resamplekit.models._refitting.family import family_of, read_fit
+from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.models._refitting.responses import MULTIPLIERS
-from resamplekit.models._spec import read_fit
-from resamplekit.models._wild_test import account as _wild_account
-from resamplekit.models._wild_test.algebra import Curves, Draws, Regression, curves_of
+from resamplekit.models._wild_test import account
+from resamplekit.models._wild_test.algebra import Curves, Draws, Projection, curves_of
 from resamplekit.models._wild_test.clusters import Clustering, read_clusters
 from resamplekit.models._wild_test.hypothesis import Restriction, read_restrictions
 from resamplekit.models._wild_test.inversion import Tail, Tally
@@ -29,7 +32,7 @@ class _Outcome(NamedTuple):
     error: float
     null: Array
     row: Row
-    summed: bool
+    summed: bool  # Whether the two-way variance is a sum, with nothing subtracted.
 
 
 def wild_test(
@@ -91,21 +94,24 @@ def wild_test(
     >>> test.exact, len(test.null_distribution)
     (True, 2048)
     """
-    request, R = Request(level, alternative), check_count(R, "R")
+    request = Request(level, alternative)
+    R = check_count(R, "R")
     _check_options(fit, weights, rng)
-    spec, columns = read_fit(fit, "wild_test")
-    restrictions = read_restrictions(hypothesis, spec.names)
-    root = np.sqrt(columns.get("weights", np.ones(len(columns["endog"]))))
-    clustering, notes = read_clusters(fit, clusters, spec, columns, kept := root > 0)
+    family, columns = read_fit(fit)
+    restrictions = read_restrictions(hypothesis, family.names)
+    prior = prior_weights(columns)
+    kept = prior > 0
+    clustering, notes = read_clusters(FitRows(fit, family), columns, clusters, kept)
     draws = _draws(clustering, weights or "rademacher", R, as_seed(rng), len(restrictions))
-    x, y, root = columns["exog"][kept], columns["endog"][kept], root[kept]
-    model = Regression.of(x * root[:, None], y * root)
-    outcomes = [
-        _test_one(curves_of(model, each, clustering, draws), each, x, clustering, draws, request)
-        for each in restrictions
-    ]
+    x = columns["exog"][kept]
+    root = np.sqrt(prior[kept])
+    model = Projection.of(x * root[:, None], columns["endog"][kept] * root)
+    outcomes = []
+    for restriction in restrictions:
+        curves = curves_of(model, restriction, clustering, draws)
+        outcomes.append(_test_one(curves, restriction, x, clustering, draws, request))
     if clustering.two_way:
-        notes.append(Note(_wild_account.two_ways(clustering)))
+        notes.append(Note(account.two_ways(clustering)))
     if len(restrictions) > 1:
         notes.append(Note("Each restriction is tested alone, with no adjustment for multiplicity."))
     names = tuple(each.name for each in restrictions)
@@ -114,8 +120,7 @@ def wild_test(
 
 def _check_options(fit: Any, weights: Any, rng: Any) -> None:
     check_choice(weights, "weights", (None, *MULTIPLIERS))
-    kind = type(getattr(fit, "model", None))
-    if kind.__name__ not in ("OLS", "WLS") or not kind.__module__.startswith("statsmodels."):
+    if family_of(fit) is not LeastSquares:
         raise TypeError(
             "wild_test takes what .fit() returns for statsmodels' OLS or WLS. For other models, "
             "use rk.models.boot_model and rk.boot_test."
@@ -127,12 +132,14 @@ def _check_options(fit: Any, weights: Any, rng: Any) -> None:
 
 
 def _draws(clustering: Clustering, weights: str, R: int, seed: Any, outputs: int) -> Draws:
-    units, cells = clustering.counts[0], len(clustering.ways[0])
+    units = clustering.counts[0]
+    blocks = len(clustering.ways[0])
     patterns = len(MULTIPLIERS[weights]) ** min(units, 64)
     count = min(patterns, R)
-    if count * cells > _MOST_WORK:
+    if count * blocks > _MOST_WORK:
         raise TooLargeError(
-            f"R times the {cells:,} clusters or rows is above {_MOST_WORK:,}. Lower R."
+            f"{count:,} draws times {blocks:,} clusters or rows is above the limit of "
+            f"{_MOST_WORK:,}. Lower R."
         )
     check_memory(8 * count * (100 + 3 * outputs), "The draws' statistics", "Lower R.")
     return Draws(weights, units, count, None if patterns <= R else seed)
@@ -146,15 +153,25 @@ def _test_one(
     draws: Draws,
     request: Request,
 ) -> _Outcome:
-    tally, alpha = Tally(curves, request.alternative, draws.exact), 1 - request.level
+    tally = Tally(curves, request.alternative, draws.exact)
+    alpha = 1 - request.level
     t = (curves.estimate - restriction.null) / curves.se
-    tail, limits = tally.tail(t), tally.invert(alpha, t)
+    tail = tally.tail(t)
+    limits = tally.invert(alpha, t)
     notes = (
-        *_wild_account.doubts_about_treatment(x, restriction.row, clustering),
-        *_wild_account.doubts_about_variance(curves, clustering, tail),
-        *_wild_account.doubts_about_limits(limits, tail, draws, alpha),
+        *account.about_treatment(x, restriction.row, clustering),
+        *account.about_variance(curves, clustering, tail),
+        *account.about_limits(limits, tail, draws, alpha),
     )
-    row = Row(curves.estimate, *limits[:4], n_used=tail.used, notes=tuple(dict.fromkeys(notes)))
+    row = Row(
+        curves.estimate,
+        limits.low,
+        limits.high,
+        limits.low_error,
+        limits.high_error,
+        n_used=tail.used,
+        notes=tuple(dict.fromkeys(notes)),
+    )
     summed = clustering.two_way and not curves.subtracts
     return _Outcome(t, tail, tally.error(tail.pvalue, tail.used), curves.at(t), row, summed)
 
@@ -167,25 +184,27 @@ def _assemble(
     request: Request,
     notes: tuple[Note, ...],
 ) -> HypothesisTest:
-    level, alternative = request.level, request.alternative
-    shape, rows = (len(names),) * (len(names) > 1), [each.row for each in outcomes]
+    level = request.level
+    alternative = request.alternative
+    shape = (len(names),) if len(names) > 1 else ()
+    rows = [each.row for each in outcomes]
     summed = [name for name, each in zip(names, outcomes, strict=True) if each.summed]
-    account = Account(
-        _wild_account.title(clustering, draws, alternative),
-        tuple(_wild_account.sentences(clustering, draws, alternative, level, summed)),
+    report = Account(
+        account.title(clustering, draws, alternative),
+        tuple(account.sentences(clustering, draws, alternative, level, summed)),
         general=notes,
         by_output=tuple(row.notes for row in rows),
         bounds=tuple(not each.tail.reached for each in outcomes),
         settings="" if draws.exact else f"seed {draws.seed}",
         studentized=True,
     )
-    context = Context(_NAMING, alternative, remarks=account.sentences[:-1], general=notes)
+    context = Context(_NAMING, alternative, remarks=report.sentences[:-1], general=notes)
     return make_test(
         "wild",
         alternative,
         names,
         shape,
-        account,
+        report,
         statistic=np.array([each.t for each in outcomes]),
         pvalue=np.array([each.tail.pvalue for each in outcomes]),
         mc_error=np.array([each.error for each in outcomes]),

@@ -11,7 +11,7 @@ import statsmodels.formula.api as smf
 import resamplekit as rk
 from resamplekit.models import boot_model, validate
 from tests.helpers import close
-from tests.models.test_boot_model import D, F
+from tests.models.bootstrap.test_boot_model import D, F
 
 pytestmark = pytest.mark.filterwarnings("ignore:The inplace keyword")
 FORMULAS = ["y ~ x", "np.log(positive) ~ g", "b ~ bs(w, df=4) + x", "y ~ 1"]

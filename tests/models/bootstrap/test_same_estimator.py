@@ -8,10 +8,8 @@ import statsmodels.formula.api as smf
 
 import resamplekit as rk
 from resamplekit.models import boot_model
-from resamplekit.models._methods import model_sentence
-from resamplekit.models._spec import read_fit
 from tests.helpers import close
-from tests.models.test_boot_model import FITS, LINKS, TIGHT, D, F, rows
+from tests.models.bootstrap.test_boot_model import FITS, LINKS, TIGHT, D, F, rows
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 LEVEL = pd.DataFrame({"y": [1, 2, 3, 6] * 10, "g": np.repeat([0, 1], 20)})
@@ -201,4 +199,5 @@ def test_rows_of_many_trials_are_noted():
     ],
 )
 def test_the_methods_text_names_the_model(name, model):
-    assert model_sentence(read_fit(FITS[name](D))[0]) == f"Each replicate refitted the {model}."
+    interval = rk.ci.percentile(boot_model(FITS[name](D), 2, rng=1))
+    assert f"Each replicate refitted the {model}." in rk.report.methods_text(interval)

@@ -1,0 +1,1 @@
+"""`boot_model`: the one driver that refits a model of any family on resamples."""

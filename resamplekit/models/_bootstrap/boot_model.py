@@ -1,0 +1,140 @@
+"""The bootstrap of a statsmodels fit. What differs between models is their `Family`'s business."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+from resamplekit.data import as_dataset
+from resamplekit.engine import boot
+from resamplekit.errors import one_warning, warn
+from resamplekit.models._bootstrap import checks
+from resamplekit.models._bootstrap.coefficients import coefficients
+from resamplekit.models._bootstrap.failures import about_boundary, about_failures
+from resamplekit.models._bootstrap.frames import with_row_numbers
+from resamplekit.models._bootstrap.resampling import Resampling, make_resampling
+from resamplekit.models._bootstrap.user_statistic import prepare
+from resamplekit.models._refitting.columns import CLUSTER, row_weights
+from resamplekit.models._refitting.family import read_fit
+from resamplekit.models._refitting.fit_rows import FitRows
+from resamplekit.result import BootResult, result_of, run_of
+from resamplekit.schemes import Scheme
+
+
+def boot_model(
+    fit: Any,
+    R: int | None = None,
+    method: Literal["cases", "residuals", "wild", "parametric"] = "cases",
+    *,
+    clusters: Any = None,
+    statistic: Callable[[Any], Any] | None = None,
+    weights: Literal["rademacher", "webb"] | None = None,
+    rng: Any = None,
+    strata: Any = None,
+    scheme: Scheme | None = None,
+    on_error: Literal["raise", "nan"] = "raise",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> BootResult:
+    """Refit a statsmodels model on resamples.
+
+    Refits use the fit's own design matrix, rows, offset, exposure, weights and options. One that
+    loses rank, is separated or does not converge is NaN, and is counted. `ci.studentized` uses each
+    refit's standard errors: robust ones for a robust fit, for clusters or blocks, and for "wild".
+
+    Parameters
+    ----------
+    fit : statsmodels results
+        Of OLS, WLS, GLM, Logit, Probit, Poisson, RLM, QuantReg, NegativeBinomial, PHReg, GEE or
+        MixedLM, from a formula or arrays. The last two are resampled by their groups.
+        Regularized and constrained fits are refused.
+    R : int, optional
+        The number of replicates: 9,999, or the scheme's own.
+    method : {"cases", "residuals", "wild", "parametric"}
+        Resample rows (any model); resample residuals (linear models); multiply each residual, or
+        each cluster's, by a random weight (least squares); or simulate from the fit.
+    clusters, strata : array_like or str, optional
+        A label per row, with or without the rows that the fit dropped, or a column of the formula's
+        data. A cluster-robust fit brings its own clusters. Strata are for "cases".
+    statistic : callable, optional
+        Takes a refit's results, and returns anything that a statistic may. A refit has the fit's
+        labels for strata and groups, and its own rows as ``model.data.frame``. Under "cases" those
+        are numbered from 0; otherwise they keep the fit's index.
+    weights : {"rademacher", "webb"}, optional
+        The wild bootstrap's weights. The default is Rademacher's; Webb's suit few clusters.
+    rng, scheme, on_error, n_jobs, progress, checkpoint
+        As in `resamplekit.boot`. A scheme is for "cases".
+
+    Returns
+    -------
+    BootResult
+        Of the coefficients, by name. ``sample(r)`` is a dict with ``endog`` and ``exog`` for
+        "cases", and the new response otherwise.
+
+    References
+    ----------
+    Davison and Hinkley (1997). Bootstrap Methods and their Application, chapters 6 and 7.
+    Liu (1988). Bootstrap procedures under some non-i.i.d. models. Ann. Statist. 16.
+    Webb (2023). Reworking wild bootstrap-based inference for clustered errors. Canad. J. Econ. 56.
+
+    Examples
+    --------
+    >>> import resamplekit as rk
+    >>> import statsmodels.api as sm
+    >>> engel = sm.datasets.engel.load_pandas().data
+    >>> fit = sm.OLS.from_formula("foodexp ~ income", engel).fit()
+    >>> result = rk.models.boot_model(fit, R=999, method="wild", rng=1)
+    >>> result.names, round(result["income"].se, 2)
+    (('Intercept', 'income'), 0.05)
+    """
+    checks.check_options(method, statistic, weights, strata, scheme)
+    family, columns = read_fit(fit)
+    rows = FitRows(fit, family)
+    options = {
+        "R": R,
+        "rng": rng,
+        "on_error": on_error,
+        "n_jobs": n_jobs,
+        "progress": progress,
+        "checkpoint": checkpoint,
+    }
+    with one_warning():
+        resampling, notes = make_resampling(
+            rows, columns, method, clusters, strata, scheme, weights, statistic is not None
+        )
+        if statistic is None:
+            result = _boot_coefficients(fit, resampling, options)
+        else:
+            trial = prepare(statistic, rows, resampling, clusters)
+            result = _boot_statistic(trial.statistic, resampling, options)
+            notes += trial.notes(result)
+        notes += about_failures(result, resampling, of_estimates=statistic is None)
+        notes += about_boundary(result, resampling, of_estimates=statistic is None)
+        warn(notes)
+    remark = f"Each replicate refitted the {family.description}."
+    return result_of(run_of(result).noted(notes, remark))
+
+
+def _boot_coefficients(fit: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:
+    if resampling.family.batched and resampling.method != "cases":
+        options = options | {"vectorized": True}
+    if resampling.family.batched and resampling.traits.survey:
+        options = options | {"sample_weight": row_weights(resampling.columns)}
+    return _boot(coefficients(fit, resampling), resampling.data, resampling, options)
+
+
+def _boot_statistic(statistic: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:
+    if not resampling.draws_rows:
+        return _boot(statistic, resampling.data, resampling, options)
+    result = _boot(statistic, with_row_numbers(resampling.columns), resampling, options)
+    # Only the statistic needs the row numbers, so `sample` gives plain arrays.
+    return result_of(replace(run_of(result), data=as_dataset(resampling.columns, None)))
+
+
+def _boot(statistic: Any, data: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:
+    clusters: Any = resampling.columns.get(CLUSTER)
+    if clusters is not None and resampling.method == "cases":
+        clusters = CLUSTER  # By name, so that each drawn copy gets a code of its own.
+    design = {"strata": resampling.strata, "clusters": clusters, "scheme": resampling.scheme}
+    return boot(statistic, data, **design, **options)
