@@ -113,7 +113,7 @@ def _pairs(groups: list[str], reference: Any) -> list[tuple[str, str]]:
 
 def _arms(groups: list[str]) -> set[str]:
     """Whatever follows a comma in a name. Labels may hold commas of their own."""
-    arms = set()
+    arms: set[str] = set()
     for name in groups:
         parts = name.split(", ")
         arms.update(", ".join(parts[start:]) for start in range(1, len(parts)))

@@ -4,10 +4,10 @@ from arch.bootstrap import optimal_block_length
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.signal import lfilter
-from tests.schemes.test_blocks import NILE
 
 from resamplekit.schemes import block_length
 from tests.helpers import close
+from tests.schemes.rows.test_blocks import NILE
 
 
 @given(st.integers(0, 999), st.integers(12, 3000), st.floats(-0.9, 0.99))

@@ -6,11 +6,11 @@ import polars as pl
 import pytest
 import statsmodels.api as sm
 from scipy import stats
-from tests.schemes.test_survey import SCHOOLS, R
 
 import resamplekit as rk
 from resamplekit.schemes import ReplicateWeights
 from tests.helpers import close, noted
+from tests.schemes.weights.test_survey import SCHOOLS, R
 
 CASES = R["replicates"]
 W = np.array(CASES["brr"]["weights"], float)
