@@ -18,19 +18,10 @@ def _sentences(tests: Sequence[tuple[str, HypothesisTest]], everything: Sequence
     said = []
     for label, test in tests:
         sentences = list(test._account.sentences)
-        if len(tests) > 1:
-            sentences = [_of_each_test(sentence) for sentence in sentences]
         if test._account.inverted is not None:
             sentences[1:1] = _on_inverted(test._account.inverted, described)
         said.append((label, sentences))
     return said_once(said)
-
-
-def _of_each_test(sentence: str) -> str:
-    """After several tests, "It" would seem to mean only the last one."""
-    if sentence.startswith("It "):
-        return "Each such test " + sentence.removeprefix("It ")
-    return sentence
 
 
 def _on_inverted(inverted: Interval, described: Sequence[Interval]) -> list[str]:

@@ -25,14 +25,14 @@ def on_scale(values: Array, facts: Sequence[Facts]) -> Array:
     return np.stack(outputs, axis=-1)
 
 
-def jackknife_errors(values: Array, changes: Array, cells: Array, facts: Sequence[Facts]) -> Array:
+def jackknife_errors(values: Array, changes: Array, strata: Array, facts: Sequence[Facts]) -> Array:
     """Standard errors on the natural scale, for each arrangement and output.
 
-    `changes` is arrangements × units × outputs. `cells` gives each unit's sample and stratum as one
+    `changes` is arrangements × units × outputs. `strata` gives each unit's sample and stratum as one
     code, and changes are centred among the units that share it.
     """
-    offsets = (int(cells.max()) + 1) * np.arange(len(cells))
-    keys = cells + offsets[:, np.newaxis]  # No two arrangements share a key.
+    offsets = (int(strata.max()) + 1) * np.arange(len(strata))
+    keys = strata + offsets[:, np.newaxis]  # No two arrangements share a key.
     sizes = np.bincount(keys.ravel())[keys]
     errors = np.empty_like(values)
     with np.errstate(all="ignore"):

@@ -56,6 +56,6 @@ def _counting(permuted: Permuted) -> str:
     if permuted.arrangements.exact:
         return f"All {count:,} arrangements were enumerated, so the p-value is exact."
     return (
-        f"It used {count:,} random arrangements, and counted the observed one with them (Phipson "
-        "and Smyth 2010)."
+        f"The null distribution came from {count:,} random arrangements and the observed one "
+        "(Phipson and Smyth 2010)."
     )
