@@ -57,9 +57,11 @@ def measure(n):
 
 
 if __name__ == "__main__":
+    sizes = sys.argv[1:] if len(sys.argv) > 1 else ["1e7", "1e8"]
     first = None
-    for n in [int(float(size)) for size in sys.argv[1:] or ["1e7", "1e8"]]:
+    for n in (int(float(size)) for size in sizes):
         seconds, peaks = measure(n)
-        first = first or seconds
+        if first is None:
+            first = seconds
         memory = ", ".join(f"{peak:.2f}" for peak in peaks)
         print(f"{n:>13,} rows: {seconds:6.1f} s ({seconds / first:.1f}×); peak GiB: {memory}")

@@ -109,7 +109,7 @@ def look_up(
 
     evaluator = setup.bind(statistic, Call(data, Form()), given, R)
     done = evaluator(given, range(R))
-    empty = ~present.any(axis=1)
+    empty = present.sum(axis=1) == 0
     flags = {note: where & ~empty for note, where in done.flags.items()}
     flags[EMPTY] = empty
     return evaluator, Evaluated(done.values, flags), about_run(evaluator, of_groups, done.values)

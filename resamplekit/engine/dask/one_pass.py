@@ -11,7 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.data import Groups, as_dataset, find_groups, is_name, list_labels
+from resamplekit.data import (
+    Dataset,
+    Groups,
+    about_cluster_columns,
+    as_dataset,
+    find_groups,
+    is_name,
+    list_labels,
+)
 from resamplekit.engine import setup
 from resamplekit.engine.dask.lookup import Lookup, SummedGroup, look_up
 from resamplekit.engine.dask.partitions import Division, Reader, Variables
@@ -173,11 +181,14 @@ def _by_group(
 
 def _groups(first_rows: Any, by: list[Any]) -> Groups:
     names = [f"by {j}" for j in range(len(by))]
-    # Repeated, so that the list of names cannot be taken for a label for each row.
-    rows = np.tile(np.arange(len(first_rows)), len(by) + 1)
-    table = first_rows[by].set_axis(names, axis=1).take(rows).reset_index(drop=True)
-    groups = find_groups(as_dataset(table, None), names)
+    groups = find_groups(_as_table(first_rows[by].set_axis(names, axis=1)), names)
     return groups._replace(codes=groups.codes[: len(first_rows)])
+
+
+def _as_table(rows: Any) -> Dataset:
+    """The rows are repeated, so that a list of the columns cannot pass for a label for each row."""
+    repeated = np.tile(np.arange(len(rows)), len(rows.columns) + 1)
+    return as_dataset(rows.take(repeated).reset_index(drop=True), None)
 
 
 def _scheme(summary: Summary, fewest_rows: int) -> PoissonOnePass:
@@ -205,6 +216,9 @@ def _lookups(
 def _about_data(
     statistic: Statistics, frame: Any, summary: Summary, form: Form, variables: Variables
 ) -> list[Note]:
+    """The notes that do not come from the statistic or the scheme."""
+    if summary.cluster_rows is not None:
+        return about_cluster_columns(_as_table(summary.cluster_rows), variables.clusters, None)
     if variables.clusters:
         return []
     notes = about_row_order(frame)

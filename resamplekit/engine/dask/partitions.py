@@ -72,6 +72,8 @@ class Reader:
         summary.examples = _examples(part, division)
         if division.weights is not None and len(part) <= MOST_KEPT_ROWS:
             summary.kept_rows = part
+        if len(self.variables.clusters) > 1:
+            summary.keep_cluster_rows(part[self.variables.clusters])
         return summary
 
     def merge(self, *summaries: Summary) -> Summary:

@@ -79,7 +79,7 @@ def example_rows(features: Sequence[Array], subsets: dict[Subset, Array | slice]
     positions = np.arange(n)
     examples = []
     for rows in subsets.values():
-        places = [0]
+        places: list[Any] = [0]
         for feature in features:
             x = feature[rows]
             places += [x.argmin(), x.argmax(), (x != np.rint(x)).argmax()]

@@ -23,12 +23,19 @@ class Summary:
     examples: Any = None  # A pandas object, unless there are no rows.
     kept_rows: Any = None  # All of them, if they are few and weighted.
     cluster_ids: dict[Labels | None, Array] = field(default_factory=dict)  # None is overall.
+    # If several columns define the clusters, a row of them for each, unless those are too many.
+    cluster_rows: Any = None
 
     def add_clusters(self, group: Labels | None, ids: Array) -> None:
         """`ids` are sorted and distinct."""
         most = COUNTED_CLUSTERS if group is None else _COUNTED_IN_GROUP
         known = self.cluster_ids.get(group, ids[:0])
         self.cluster_ids[group] = np.union1d(known, ids[:most])[:most]
+
+    def keep_cluster_rows(self, rows: Any) -> None:
+        """`rows` are the cluster columns of all the rows whose ids were added."""
+        if len(self.cluster_ids[None]) < COUNTED_CLUSTERS:
+            self.cluster_rows = rows.drop_duplicates()
 
 
 def merged(summaries: Sequence[Summary]) -> Summary:
@@ -47,6 +54,9 @@ def merged(summaries: Sequence[Summary]) -> Summary:
     kept = [summary.kept_rows for summary in summaries]
     if total.n <= MOST_KEPT_ROWS and all(rows is not None for rows in kept):
         total.kept_rows = _concatenated(kept)
+    clusters = [summary.cluster_rows for summary in summaries]
+    if all(rows is not None for rows in clusters):
+        total.keep_cluster_rows(_concatenated(clusters))
     return total
 
 

@@ -173,6 +173,18 @@ def test_weights_that_look_like_counts(weights, are_counts):
     assert has_note(got, "look like counts") == are_counts
 
 
+@pytest.mark.parametrize("nested", [True, False])
+def test_cluster_columns_are_nested_only_if_they_are_so_in_all_the_rows(nested):
+    rows = pd.DataFrame(
+        {"x": ROWS["x"], "school": np.arange(300) // 10, "room": np.arange(300) // 5}
+    )
+    if not nested:  # Within each partition they still are.
+        rows["room"] %= 40
+    got, _ = check(np.mean, cut(rows, [200]), rows, columns="x", clusters=["school", "room"])
+    assert has_note(got, 'clusters="school"')
+    assert has_note(got, "are nested") == nested
+
+
 def test_scores_in_place_of_labels_are_refused():
     with pytest.raises(ValueError, match="threshold them first"):
         boot(M.f1, cut(), columns=["truth", "p"])

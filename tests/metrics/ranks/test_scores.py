@@ -9,21 +9,11 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from resamplekit import metrics
-from tests.helpers import check_kernel, close
+from tests.helpers import check_kernel
+from tests.metrics.examples import scored
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 seeds = st.integers(0, 10**6)
-
-
-def scored(seed, classes=2, columns=()):
-    """Small data with rare classes and tied scores."""
-    rng = np.random.default_rng(seed)
-    n = rng.integers(7, 18)
-    y = rng.choice(classes, (n, *columns), p=np.arange(classes, 0, -1) / sum(range(classes + 1)))
-    y.T[..., :classes] = np.arange(classes)
-    score = rng.integers(1, 5, (n, *(columns or ((classes,) if classes > 2 else ())))) / 5
-    score = score / score.sum(axis=1, keepdims=True) if classes > 2 else score
-    return (y, score), {"weights": rng.lognormal(size=n) if seed % 2 else None, "seed": seed}
 
 
 @given(seeds, st.sampled_from([None, 0.2, 0.5, 1]))
@@ -98,25 +88,6 @@ def test_multilabel_scores(average, seed):
         closed_form=closed,
         average=average,
     )
-
-
-@settings(max_examples=10)
-@given(seeds, st.sampled_from([2, 3]), st.booleans())
-def test_losses(seed, classes, flag):
-    data, options = scored(seed, classes)
-    for ours, theirs, kwargs in [
-        (metrics.brier, sk.brier_score_loss, {"scale_by_half": "auto" if flag else False}),
-        (metrics.log_loss, sk.log_loss, {"normalize": flag}),
-    ]:
-        check_kernel(
-            ours, data, partial(theirs, labels=range(classes), **kwargs), **options, **kwargs
-        )
-
-
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_log_loss_of_a_sure_mistake(dtype):
-    proba = np.array([0, 0.5], dtype)
-    close(metrics.log_loss([1, 0], proba), sk.log_loss([1, 0], proba), 1e-6)
 
 
 def test_ordered_categorical_scores():
