@@ -7,7 +7,6 @@ from resamplekit.data.columns import (
     as_numbers,
     as_rates,
     as_vector,
-    as_weights,
     categories,
     check_lengths,
     crossed_codes,
@@ -31,3 +30,4 @@ from resamplekit.data.selection import (
     select,
     with_groups,
 )
+from resamplekit.data.weights import as_weights, replicates_with_negative_weights

@@ -61,19 +61,6 @@ def as_numbers(values: Any, name: str) -> Array:
     return numbers
 
 
-def as_weights(values: Any, n: int) -> Array | None:
-    if values is None:
-        return None
-    weights = as_numbers(values, "sample_weight")
-    check_lengths(data=n, sample_weight=len(weights))
-    if weights.min() < 0:
-        raise ValueError(
-            f"sample_weight has negative values, in {np.count_nonzero(weights < 0):,} of {n:,} rows; "
-            f"the lowest is {weights.min():g}. Weights must be 0 or more."
-        )
-    return weights
-
-
 def as_rates(values: Any, name: str) -> Array:
     rates = np.asarray(values)
     if rates.dtype.kind not in "iuf" or not rates.size or not ((rates >= 0) & (rates <= 1)).all():

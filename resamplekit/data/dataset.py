@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data.columns import as_weights, check_lengths, level_codes, list_labels
+from resamplekit.data.columns import check_lengths, level_codes, list_labels
 from resamplekit.data.rows import Rows, as_rows, list_to_array
+from resamplekit.data.weights import as_weights
 
 
 @dataclass(frozen=True, eq=False)

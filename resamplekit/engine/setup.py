@@ -97,7 +97,7 @@ def make_call(
     call = Call(chosen, form, weights)
     per_row = {"strata": strata, "clusters": clusters, "sample_weight": sample_weight, "by": by}
     notes = about_order(dataset, **per_row) + about_orientation(dataset)
-    notes += about_cluster_columns(dataset, clusters, design.strata)
+    notes += about_cluster_columns(dataset, clusters, design.strata, chosen)
     if weights is not None and clusters is None and not scheme.traits(design).survey:
         notes += about_counts(chosen, weights)
     return call, design, scheme, notes

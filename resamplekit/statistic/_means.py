@@ -190,7 +190,7 @@ class _Means(AdditiveKernel):
         self.statistic = statistic
         self.n = columns.shape[1]
         self.effort = len(columns)
-        self.sample_weight = as_weights(sample_weight, self.n)
+        self.sample_weight = as_weights(sample_weight, self.n, takes_negative=True)
         self.centre = columns[:, 0].copy()  # Keeps the digits of features with a large offset.
         self.columns = columns - self.centre[:, np.newaxis]
 

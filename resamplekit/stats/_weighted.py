@@ -25,7 +25,9 @@ class WeightedKernel(Kernel):
 
     def __init__(self, n: int, sample_weight: Any) -> None:
         self.n = n
-        self.sample_weight = as_weights(sample_weight, n)
+        self.sample_weight = as_weights(
+            sample_weight, n, takes_negative=self._takes_negative_weights
+        )
 
     def weigh(self, weights: Array) -> Array:
         """The total weight of each row in each replicate."""

@@ -113,3 +113,18 @@ def test_repeated_ids_do_not_warn_but_the_printout_says_what_is_drawn():
     text = " ".join(repr(result).split())
     assert '72 combinations of "school" and "class number"' in text
     assert 'clusters="school"' in text
+
+
+@pytest.mark.parametrize("columns", ["y", None])
+def test_repeated_ids_warn_where_the_data_show_that_schools_matter(columns):
+    data = DATA.assign(y=DATA.y + 2 * lognormal(24, 1)[DATA["school id"]])
+    statistic = np.mean if columns else lambda d: d.y.mean()
+    with pytest.warns(rk.ResampleWarning, match='are correlated.* Pass clusters="school"'):
+        rk.boot(statistic, data, 19, columns=columns, clusters=["class number", "school"])
+
+
+def test_a_correlated_column_that_is_not_analysed_is_no_cause():
+    data = DATA.assign(income=DATA.y + 2 * lognormal(24, 1)[DATA["school id"]])
+    with warnings.catch_warnings(action="error"):
+        run(["school", "class number"], data)
+        rk.boot(lambda d: d.y.mean(), DATA, 19, clusters=["school", "class number"])

@@ -92,14 +92,14 @@ def encode(y_true: Any, y_pred: Any, labels: Any, sample_weight: Any) -> Cells:
     names = column_names(y_true, len(classes)) if multilabel else list(map(str, classes))
     place = {label: k for k, label in enumerate(classes)}
 
-    weights = as_weights(sample_weight, len(of_row))
+    weights = as_weights(sample_weight, len(of_row), takes_negative=True)
     live = np.ones(len(true), bool)
     if weights is not None and not weights.all():
-        of_row, codes = factorize(2 * of_row + (weights > 0), "cells")
+        of_row, codes = factorize(2 * of_row + (weights != 0), "cells")
         former, has_weight = np.divmod(codes, 2)
         true, pred = true[former], pred[former]
         live = has_weight > 0
-        weights = np.where(weights > 0, weights, 1)  # A cell that is not live counts its rows.
+        weights = np.where(weights != 0, weights, 1)  # A cell that is not live counts its rows.
     return Cells(
         of_row=of_row.astype(np.uint8 if len(true) <= 256 else np.uint32),
         true=true,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array, Statistic
-from resamplekit.data import snapshot
+from resamplekit.data import replicates_with_negative_weights, snapshot
 from resamplekit.errors import Note
 from resamplekit.schemes import Plan
 from resamplekit.statistic._arguments.call import Call
@@ -56,7 +56,11 @@ class Evaluator:
 
     def __call__(self, plan: Plan, replicates: range) -> Evaluated:
         batch = Batch(plan, replicates)
-        values = self.evaluate(batch)
+        if plan.traits.negative_weights:
+            with replicates_with_negative_weights():
+                values = self.evaluate(batch)
+        else:
+            values = self.evaluate(batch)
         return Evaluated(values, batch.cautions | batch.flags)
 
     def evaluate(self, batch: Batch) -> Array:
@@ -98,8 +102,9 @@ class Evaluator:
         checked = range(self.spot_check.r, self.spot_check.r + 1)
 
         def redo() -> Array:
-            batch = Batch(plan, checked)
-            return np.hstack([np.vstack([p.reestimate(plan), p.evaluate(batch)]) for p in parts])
+            estimate = np.concatenate([part.reestimate(plan) for part in parts])
+            replicate = replace(self, parts=parts, steps=())(plan, checked).values
+            return np.vstack([estimate, replicate])
 
         self.spot_check.check(redo, "The statistic")
         return replace(self, parts=parts, pins=(), spot_check=None)

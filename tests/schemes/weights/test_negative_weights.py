@@ -81,3 +81,33 @@ def test_named_columns_and_files(frame, tmp_path):
 def test_factors_in_place_of_weights_still_warn():
     with pytest.warns(rk.ResampleWarning, match="average 0.1 times"):
         run(weights=W / 10)
+
+
+@pytest.mark.parametrize("statistic", [rk.stats.total, rk.stats.mean, rk.stats.std])
+def test_a_function_may_hand_them_to_a_built_in_that_takes_them(statistic):
+    wrapped = run(lambda y, sample_weight: statistic(y, sample_weight=sample_weight))
+    close(wrapped.t, run(statistic).t)
+    with pytest.raises(ValueError, match="0 or more"):
+        statistic(Y, sample_weight=W[:, 1])
+
+
+def test_a_wrapped_metric_takes_them_too():
+    accuracy = lambda y, sample_weight: rk.metrics.accuracy(
+        y > 2, y > 0, sample_weight=sample_weight
+    )
+    close(run(accuracy).t, (Y > 2) @ W / W.sum(axis=0))
+
+
+@pytest.mark.parametrize("options", [{}, {"by": [0, 0, 1, 1]}])
+@pytest.mark.parametrize(
+    "statistic", [rk.stats.median, np.median, {"mean": np.mean, "median": rk.stats.median}]
+)
+def test_a_quantile_is_refused(statistic, options):
+    with pytest.raises(ValueError, match="negative weights, with which .* not defined"):
+        run(statistic, **options)
+    assert run(statistic, np.maximum(W, 0), **options).R == 4
+
+
+def test_a_wrapped_quantile_refuses_them_itself():
+    with pytest.raises(ValueError, match="negative values"):
+        run(lambda y, sample_weight: rk.stats.median(y, sample_weight=sample_weight))
