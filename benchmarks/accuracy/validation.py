@@ -43,7 +43,8 @@ class Logistic:
 
     def fit(train):
         X, y = train
-        b, ridge = np.zeros(X.shape[1]), 0.01 * np.eye(X.shape[1])
+        b = np.zeros(X.shape[1])
+        ridge = 0.01 * np.eye(X.shape[1])
         for _ in range(4):
             p = expit(X @ b)
             b += np.linalg.solve((X.T * (p * (1 - p))) @ X + ridge, X.T @ (y - p) - ridge @ b)
@@ -60,7 +61,8 @@ class Logistic:
 
 
 def trial(kind, n, predictors, seed):
-    rng, own = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    own = []  # Each refit's score on its own resample.
     X = np.column_stack([np.ones(n), rng.normal(size=(n, predictors))])
     y = kind.outcome(X[:, 1], rng)
 
@@ -72,7 +74,8 @@ def trial(kind, n, predictors, seed):
     found = rk.models.validate(fit, kind.score, (X, y), R, rng=seed)
     truth = kind.truth(kind.fit((X, y)))
     low, high = np.quantile(own[1:], [0.025, 0.975], method="weibull") - found.optimism
-    held, noted = truth in found.interval, any("overfitting" in note for note in found.notes)
+    held = truth in found.interval
+    noted = any("overfitting" in note for note in found.notes)
     return held, low <= truth <= high, noted, not (held or noted)
 
 
@@ -84,8 +87,8 @@ def main(trials=500):
     for kind in Logistic, Linear:
         for n, predictors in (300, 5), (100, 5), (100, 15):
             shares = np.mean([trial(kind, n, predictors, s) for s in range(int(trials))], axis=0)
-            cells = kind.__name__, n, predictors, *(f"{share:.1%}" for share in shares)
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
+            entries = kind.__name__, n, predictors, *(f"{share:.1%}" for share in shares)
+            print("|", " | ".join(map(str, entries)), "|", flush=True)
 
 
 if __name__ == "__main__":

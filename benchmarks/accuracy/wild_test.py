@@ -9,7 +9,8 @@ import statsmodels.api as sm
 
 import resamplekit as rk
 
-TRIALS, SLOW_TRIALS = 4000, 200
+TRIALS = 4000
+SLOW_TRIALS = 200
 
 
 def simulate(rng, sizes, k=1):
@@ -20,7 +21,8 @@ def simulate(rng, sizes, k=1):
 
 
 def size():
-    rng, rejections = np.random.default_rng(1), {}
+    rng = np.random.default_rng(1)
+    rejections = {}
     for trial in range(TRIALS):
         model, g = simulate(rng, np.arange(5, 41, 5))
         fit = model.fit(cov_type="cluster", cov_kwds={"groups": g})

@@ -7,7 +7,9 @@ import statsmodels.api as sm
 
 import resamplekit as rk
 
-N, P, R = 1000, 10, 2000
+N = 1000
+P = 10
+R = 2000
 
 
 def timed(call):
@@ -22,10 +24,10 @@ def row(name, fit, y, x):
 
     indices = ours().indices()
     theirs, expected = timed(lambda: np.array([fit(y[i], x[i]).params for i in indices]))
-    one, every = (
-        min(timed(lambda o=o: ours(**o))[0] for _ in range(3)) for o in ({"n_jobs": 1}, {})
-    )
-    if (gap := np.abs(ours().t - expected).max()) > 1e-6:
+    one = min(timed(lambda: ours(n_jobs=1))[0] for _ in range(3))
+    every = min(timed(ours)[0] for _ in range(3))
+    gap = np.abs(ours().t - expected).max()
+    if gap > 1e-6:
         raise SystemExit(f"The {name} refits differ by {gap}.")
     print(
         f"| {name} | {1000 * every:.0f} | {theirs / every:.1f}× | {theirs / one:.1f}× | {gap:.0e} |"

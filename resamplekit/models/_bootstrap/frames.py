@@ -155,7 +155,7 @@ def _holds(column: Any, labels: Array) -> bool:
 
 def attach_frame(data: Any, make: Callable[[Any], Any]) -> None:
     """Give a refit's ``model.data`` a frame, which is made only if the statistic reads it."""
-    data.__class__ = _with_frame(type(data))
+    data.__class__ = _with_frame(data.__class__)
     data.make_frame = make
 
 
