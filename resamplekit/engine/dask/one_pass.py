@@ -217,12 +217,8 @@ def _about_data(
     statistic: Statistics, frame: Any, summary: Summary, form: Form, variables: Variables
 ) -> list[Note]:
     """The notes that do not come from the statistic or the scheme."""
-    if summary.cluster_rows is not None:
-        return about_cluster_columns(_as_table(summary.cluster_rows), variables.clusters, None)
-    if variables.clusters:
-        return []
-    notes = about_row_order(frame)
-    if summary.kept_rows is not None:  # Their weights may be counts.
+    notes = [] if variables.clusters else about_row_order(frame)
+    if summary.kept_rows is not None:
         *_, as_in_memory = setup.make_call(
             statistic,
             summary.kept_rows,
@@ -230,8 +226,10 @@ def _about_data(
             paired=None,
             sample_weight=variables.sample_weight,
             strata=None,
-            clusters=None,
+            clusters=variables.clusters or None,
             by=variables.by or None,
         )
         notes += as_in_memory
+    elif summary.cluster_rows is not None:
+        notes += about_cluster_columns(_as_table(summary.cluster_rows), variables.clusters, None)
     return notes

@@ -25,6 +25,13 @@ class Variables:
     clusters: list[Any]
     sample_weight: Any
 
+    @property
+    def need_checks(self) -> bool:
+        """Whether weights might be counts, or one cluster column might hold another."""
+        if self.clusters:
+            return len(self.clusters) > 1
+        return self.sample_weight is not None
+
     def data(self, rows: Any) -> list[Any]:
         """The statistic's arguments."""
         return [rows] if self.arguments is None else [rows[name] for name in self.arguments]
@@ -70,7 +77,7 @@ class Reader:
             raise
         summary = self._summed(division, ids)
         summary.examples = _examples(part, division)
-        if division.weights is not None and len(part) <= MOST_KEPT_ROWS:
+        if self.variables.need_checks and len(part) <= MOST_KEPT_ROWS:
             summary.kept_rows = part
         if len(self.variables.clusters) > 1:
             summary.keep_cluster_rows(part[self.variables.clusters])
@@ -125,4 +132,4 @@ class Reader:
 
 
 def _examples(rows: Any, division: Division) -> Any:
-    return rows.take(example_rows(division.summands.features, division.subsets, len(rows)))
+    return rows.take(example_rows(division.summands.features, division.subsets))

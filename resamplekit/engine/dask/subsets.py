@@ -49,8 +49,8 @@ def find_subsets(
     if not by and not labels and has_weight.all():
         return {Subset((), (), True): slice(None)}
     columns = [*by, *labels]
-    crossed = np.zeros(n, np.intp)
-    for codes, values in columns:
+    crossed = columns[0].codes if columns else np.zeros(n, np.intp)
+    for codes, values in columns[1:]:
         crossed = pd.factorize(crossed * len(values) + codes)[0]
     check_count_of_subsets(int(crossed.max()) + 1)
     narrow = 2 * crossed.astype(np.uint16) + has_weight  # Sixteen bits sort in linear time.
@@ -74,14 +74,13 @@ def check_count_of_subsets(count: int) -> None:
         )
 
 
-def example_rows(features: Sequence[Array], subsets: dict[Subset, Array | slice], n: int) -> Array:
+def example_rows(features: Sequence[Array], subsets: dict[Subset, Array | slice]) -> Array:
     """The rows from which a kernel decides as from all: see `statistic._additive`."""
-    positions = np.arange(n)
     examples = []
     for rows in subsets.values():
         places: list[Any] = [0]
         for feature in features:
             x = feature[rows]
             places += [x.argmin(), x.argmax(), (x != np.rint(x)).argmax()]
-        examples.append(positions[rows][places])
+        examples.append(places if isinstance(rows, slice) else rows[places])
     return np.unique(np.concatenate(examples))

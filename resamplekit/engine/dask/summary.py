@@ -13,7 +13,7 @@ from resamplekit.statistic import FeatureSums
 # The lowest ids of the clusters are kept. If there are more, those estimate their number.
 COUNTED_CLUSTERS = 2**17
 _COUNTED_IN_GROUP = 64
-MOST_KEPT_ROWS = 10_000  # No larger frame is taken for a table of counts.
+MOST_KEPT_ROWS = 10_000  # So few are kept whole, for the checks of the data that need every row.
 
 
 @dataclass(eq=False)
@@ -21,7 +21,7 @@ class Summary:
     n: int = 0
     sums: dict[Subset, FeatureSums] = field(default_factory=dict)
     examples: Any = None  # A pandas object, unless there are no rows.
-    kept_rows: Any = None  # All of them, if they are few and weighted.
+    kept_rows: Any = None  # All of them, if they are few and those checks apply.
     cluster_ids: dict[Labels | None, Array] = field(default_factory=dict)  # None is overall.
     # If several columns define the clusters, a row of them for each, unless those are too many.
     cluster_rows: Any = None

@@ -10,6 +10,7 @@ import pytest
 from sklearn import metrics as sk
 
 import resamplekit as rk
+from resamplekit.engine.dask import summary
 from resamplekit.result import run_of
 from tests.engine.dask.frames import ROWS, boot, check, cut, from_pieces
 from tests.helpers import close
@@ -174,7 +175,9 @@ def test_weights_that_look_like_counts(weights, are_counts):
 
 
 @pytest.mark.parametrize("nested", [True, False])
-def test_cluster_columns_are_nested_only_if_they_are_so_in_all_the_rows(nested):
+@pytest.mark.parametrize("kept", [0, 10_000])
+def test_cluster_columns_are_nested_only_if_they_are_so_in_all_the_rows(nested, kept, monkeypatch):
+    monkeypatch.setattr(summary, "MOST_KEPT_ROWS", kept)
     rows = pd.DataFrame(
         {"x": ROWS["x"], "school": np.arange(300) // 10, "room": np.arange(300) // 5}
     )
