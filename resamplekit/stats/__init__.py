@@ -3,7 +3,6 @@
 from resamplekit.stats._additive import AdditiveCall, as_additive
 from resamplekit.stats._contrast import contrast
 from resamplekit.stats._effect_sizes import cliffs_delta, hedges_g
-from resamplekit.stats._follow_up import FollowUp
 from resamplekit.stats._means import Mean, Total, mean, ratio, total
 from resamplekit.stats._moments import (
     CANCELLED,
@@ -15,7 +14,8 @@ from resamplekit.stats._moments import (
 )
 from resamplekit.stats._quantiles import median, quantile, trimmed_mean
 from resamplekit.stats._ranks import spearman
-from resamplekit.stats._survival import median_survival, rmst, survival
+from resamplekit.stats._survival.follow_up import FollowUp
+from resamplekit.stats._survival.kaplan_meier import median_survival, rmst, survival
 from resamplekit.stats._twins import add_twins, find_twin, twin_of, with_twins
 from resamplekit.stats._weighted import (
     NONNEGATIVE,

@@ -8,7 +8,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.statistic import Facts, Kernel, Point, estimate_of, from_kernel
-from resamplekit.stats._follow_up import FollowUp
+from resamplekit.stats._survival.follow_up import FollowUp
 from resamplekit.stats._weighted import PROPORTION, WeightedKernel
 
 _MOST_WEIGHTS = 16  # The closed-form jackknife takes a pass for each distinct weight.
@@ -157,10 +157,10 @@ class Readings(KaplanMeier):
         raise NotImplementedError
 
     def tally(self, weights: Array) -> Array:
-        from resamplekit.stats import _survival_kernels
+        from resamplekit.stats._survival import kernels
 
         out = np.empty((len(weights), len(self.points) + 1))
-        _survival_kernels.read_curves(*self.curves(weights), self.points, self.is_area, out)
+        kernels.read_curves(*self.curves(weights), self.points, self.is_area, out)
         return out
 
     def evaluate(self, tally: Array) -> Array:
@@ -170,14 +170,14 @@ class Readings(KaplanMeier):
         return {_CARRIED: self._ends_early(tally)}
 
     def jackknife(self, counts: Array) -> Array:
-        from resamplekit.stats import _survival_kernels
+        from resamplekit.stats._survival import kernels
 
         out = np.empty((len(self.points), *counts.shape))
         curve = self.curves(counts)
         for unit in self.distinct_weights:
             rows = self.rows_weighing(unit)
             for point, changes in zip(self.points, out, strict=True):
-                _survival_kernels.deletions(*curve, self.step_weights(point), rows, unit, changes)
+                kernels.deletions(*curve, self.step_weights(point), rows, unit, changes)
         return np.moveaxis(out, 0, -1).reshape(*counts.shape, *self.shape)
 
     def _ends_early(self, tally: Array) -> Array:
@@ -234,20 +234,20 @@ class Median(KaplanMeier):
             self.notes = (_NOT_REACHED,)
 
     def evaluate(self, tally: Array) -> Array:
-        from resamplekit.stats import _survival_kernels
+        from resamplekit.stats._survival import kernels
 
         rows = self.rows
         out = np.empty(len(tally))
-        _survival_kernels.medians(self.weigh(tally), rows.place, rows.event, rows.times, out)
+        kernels.medians(self.weigh(tally), rows.place, rows.event, rows.times, out)
         return out
 
     def jackknife(self, counts: Array) -> Array:
-        from resamplekit.stats import _survival_kernels
+        from resamplekit.stats._survival import kernels
 
         out = np.empty(counts.shape)
         curve = self.curves(counts)
         for unit in self.distinct_weights:
-            _survival_kernels.deleted_medians(*curve, self.rows_weighing(unit), unit, out)
+            kernels.deleted_medians(*curve, self.rows_weighing(unit), unit, out)
         with np.errstate(invalid="ignore"):
             return out - self.evaluate(counts)[:, np.newaxis]
 
