@@ -91,13 +91,12 @@ def make_call(
     dataset = data if isinstance(data, Dataset) else make_dataset(statistic, data, paired)
     weights = dataset.weights(sample_weight)
     scheme, design = bind_scheme(as_scheme(scheme), dataset, strata, clusters, weights)
-    chosen = select(dataset, form.columns)
-    if by is not None:
-        chosen = with_groups(chosen, find_groups(dataset, by))
+    analysed = select(dataset, form.columns)
+    chosen = analysed if by is None else with_groups(analysed, find_groups(dataset, by))
     call = Call(chosen, form, weights)
     per_row = {"strata": strata, "clusters": clusters, "sample_weight": sample_weight, "by": by}
     notes = about_order(dataset, **per_row) + about_orientation(dataset)
-    notes += about_cluster_columns(dataset, clusters, design.strata, chosen)
+    notes += about_cluster_columns(dataset, clusters, design.strata, analysed)
     if weights is not None and clusters is None and not scheme.traits(design).survey:
         notes += about_counts(chosen, weights)
     return call, design, scheme, notes

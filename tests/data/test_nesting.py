@@ -127,4 +127,5 @@ def test_a_correlated_column_that_is_not_analysed_is_no_cause():
     data = DATA.assign(income=DATA.y + 2 * lognormal(24, 1)[DATA["school id"]])
     with warnings.catch_warnings(action="error"):
         run(["school", "class number"], data)
+        run(["school", "class number"], by=(ROW // 12 + ROW // 144 * (ROW % 2)) % 3)
         rk.boot(lambda d: d.y.mean(), DATA, 19, clusters=["school", "class number"])
