@@ -45,6 +45,22 @@ CHANGES = {
         "a scheme has a public bind, and more traits": (
             r"rk\.schemes\.(\w+ names: name bind|Traits.*): '\(absent\)' ->"
         ),
+        "permutation_test takes vectorized": r"permutation_test: parameter vectorized: '\(absent",
+        "a statistic lost its natural scale under a scheme that draws data": (
+            r"/ (Parametric|own Data) / [\w.]+ / basic transform=auto: (low|high|mc_error):"
+        ),
+        "under a scheme that draws data, auto took a quantile for smooth": (
+            r"/ (Parametric|own Data) / (median|np.median|quantiles|dict|dict pick|rough kernel) "
+            r"/ auto: (low|high|mc_error|z0|acceleration|methods: 'bc' -> 'perc|warned: True)"
+        ),
+        "durations were named in microseconds": r"/ durations.*: '0 microseconds.*' -> '0 days",
+        "a refit lost the index of a fit that had dropped a row": (
+            r"OLS missing row / (residuals|wild|parametric) / tenth fitted value: "
+            r"(t0|t|se|bias|cov|frame.column \w+):"
+        ),
+        "under resampled cases, a statistic that reads a row by its label gets a warning": (
+            r"OLS missing row / cases / tenth fitted value: warned: False -> True"
+        ),
     },
 }
 ABSENT = "(absent)"
