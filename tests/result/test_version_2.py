@@ -4,6 +4,7 @@ import json
 import runpy
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import resamplekit as rk
@@ -81,6 +82,15 @@ def test_loaded_groups_can_be_contrasted(load):
 def test_groups_of_times_are_still_known_by_their_saved_names(load, name):
     first = RELEASED[f"statistics/{name}"]["names"][0]
     contrast = load(f"statistics/{name}").contrasts(reference=first)
+    close(contrast.t0, ROWS.y[1::2].mean() - ROWS.y[::2].mean())
+
+
+@pytest.mark.parametrize(
+    ("name", "reference"),
+    [("dates", pd.Timestamp("2024-01-01")), ("durations", pd.Timedelta(days=1))],
+)
+def test_loaded_times_can_be_the_reference(load, name, reference):
+    contrast = load(f"statistics/{name}").contrasts(reference=reference)
     close(contrast.t0, ROWS.y[1::2].mean() - ROWS.y[::2].mean())
 
 
