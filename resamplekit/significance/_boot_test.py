@@ -14,7 +14,6 @@ from resamplekit.significance import _joint
 from resamplekit.significance._counting import count_tails
 from resamplekit.significance._multiplicity import ADJUSTMENTS, adjustment_text, by_rank
 from resamplekit.significance._result import Account, HypothesisTest, make_test
-from resamplekit.significance._ties import data_rounding
 from resamplekit.statistic import read_values
 
 _SIDES = {"two-sided": "two-sided", "less": "lower-tailed", "greater": "upper-tailed"}
@@ -203,8 +202,7 @@ def _adjustment(pvalues: Array, adjust: str | None) -> list[str]:
 
 def _by_counting(run: Run, alternative: str, adjust: str | None) -> HypothesisTest:
     plan = run.need_plan("A test")
-    rounding = 0.0 if run.data is None else data_rounding(run.data.originals()[:1])
-    counted = count_tails(run.t0, run.t, alternative, exact=False, rounding=rounding)
+    counted = count_tails(run.t0, run.t, alternative, exact=False)
     dropped = np.isnan(run.t).sum(axis=0)
     p = np.where(dropped < run.R, counted.pvalue, np.nan)
 

@@ -22,11 +22,11 @@ def count_tails(
     alternative: str,
     exact: bool,
     two_sided: str = "doubled",
-    rounding: float = 0.0,
+    rounding: Array | float = 0.0,
 ) -> Counted:
     """`null` has a row for each draw: all arrangements if `exact`, the observed one among them.
 
-    Draws that are NaN are left out. `rounding` is that of the data, as `data_rounding` gives it.
+    Draws that are NaN are left out. `rounding` is as in `tie_tolerance`.
     """
     is_doubled = alternative == "two-sided" and two_sided == "doubled"
     sides = 2 if is_doubled else 1
@@ -42,7 +42,9 @@ def count_tails(
     return Counted(np.minimum(sides * tail, 1), error, (count == 0) & (not exact))
 
 
-def _count_in_tail(observed: Array, null: Array, alternative: str, rounding: float) -> Array:
+def _count_in_tail(
+    observed: Array, null: Array, alternative: str, rounding: Array | float
+) -> Array:
     """For two sides, in the smaller tail."""
     tolerance = tie_tolerance(observed, null, null - observed, rounding)
     above = (null >= observed - tolerance).sum(axis=0)
@@ -52,7 +54,7 @@ def _count_in_tail(observed: Array, null: Array, alternative: str, rounding: flo
     return above if alternative == "greater" else below
 
 
-def _count_as_far(observed: Array, null: Array, exact: bool, rounding: float) -> Array:
+def _count_as_far(observed: Array, null: Array, exact: bool, rounding: Array | float) -> Array:
     """The draws that lie at least as far from the mean as the observed one."""
     each_once = null if exact else np.vstack([null, observed])
     centre = np.ma.masked_invalid(each_once).mean(axis=0).filled(0)

@@ -88,3 +88,23 @@ def test_distinct_values_do_not_tie():
     x, y = np.float32(rng.normal(size=(2, 30)))
     test = rk.permutation_test(GAP, (x, y), paired=False, alternative="greater", rng=1)
     close(test.pvalue, (1 + (test.null_distribution >= test.statistic).sum()) / 10_000)
+
+
+def test_differences_that_were_taken_in_float32():
+    tenths = np.array([382, 380, 380, 375, 383, 372, 378, 380, 382, 377])
+    sums = np.array(list(product([1, -1], repeat=10))) @ (tenths - 376)
+    differences = np.float32(tenths / 10) - np.float32(37.6)
+    test = rk.permutation_test(np.mean, differences, paired=True, alternative="greater")
+    close(test.pvalue, (sums >= (tenths - 376).sum()).mean())
+
+
+@pytest.mark.parametrize(
+    "unread",
+    [np.float32(51.5 + np.arange(12) * 1e-4), [0.1 + 0.2, 0.3] * 6, 1e6 + np.arange(12) / 3],
+)
+def test_a_column_that_is_not_read_makes_no_ties(unread):
+    y = [9000, 5, 6, 7, 8, 9, 1, 2, 3, 4, 0.5, 1.5]
+    frame = pd.DataFrame({"y": y, "arm": np.float32([1] * 6 + [0] * 6), "unread": unread})
+    statistic = lambda d: gap(d.y.to_numpy()[d.arm == 1], d.y.to_numpy()[d.arm == 0])
+    test = rk.permutation_test(statistic, frame, shuffle="arm", alternative="greater")
+    close(test.pvalue, 1 / 924)

@@ -176,6 +176,8 @@ def read_fit(fit: Any) -> tuple[Family, Columns]:
     if kind is None:
         model = getattr(fit, "model", None)
         given = type(fit).__name__ if model is None else f"a fit of {type(model).__name__}"
+        if given in FAMILIES:
+            raise TypeError(f"This {given} model has not been fitted. Pass what .fit() returns.")
         raise TypeError(
             f"boot_model takes what .fit() returns for statsmodels' {', '.join(sorted(FAMILIES))}; "
             f"got {given}. For any other model, use rk.boot with a function that fits it and returns "

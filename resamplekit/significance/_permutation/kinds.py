@@ -10,7 +10,6 @@ from resamplekit._types import Array
 from resamplekit.data import Dataset, as_rows, crossed_codes, is_name, level_codes, list_labels
 from resamplekit.schemes import by_appearance
 from resamplekit.significance._permutation.rows import in_place_of, negated, pool
-from resamplekit.significance._ties import data_rounding
 from resamplekit.statistic import Stack
 
 _MOST_COPIES = 8  # With more, a kernel would spend its time on rows of weight 0.
@@ -58,11 +57,6 @@ class Permutation(ABC):
     @abstractmethod
     def expanded(self) -> tuple[Any, ...]:
         """The arguments to which a kernel is bound."""
-
-    def rounding(self) -> float:
-        """Of the data, as `data_rounding` gives it."""
-        strata = self.of_rows(self.strata)
-        return max(data_rounding([each], strata) for each in self.data.originals())
 
     def weights(self, draws: Draws) -> Array:
         """Of the rows of `expanded`."""
@@ -118,9 +112,6 @@ class Reassigned(Permutation):
     def expanded(self) -> tuple[Any, ...]:
         return (self.pooled.data,) * self.copies
 
-    def rounding(self) -> float:
-        return data_rounding(self.data.originals(), self.of_rows(self.strata))
-
     def sampling_strata(self, labels: Array) -> Array:
         by_stratum = self.strata * self.copies
         if _has_no_singletons(by_stratum + self.labels):
@@ -148,7 +139,6 @@ class Swapped(Permutation):
             sources = (*sources, negated(sources[0], design_columns))
             self.action = f"flipped the signs of {self.units:,} {self.unit_name}"
             self.title = "Sign-flip permutation test"
-        self.sources = sources
         self.pooled = as_rows(pool(sources))
         self.width = len(sources)
         self.labels = np.tile(np.arange(self.width), self.units)
@@ -170,9 +160,6 @@ class Swapped(Permutation):
     def expanded(self) -> tuple[Any, ...]:
         swapped = self.pooled.take(np.roll(np.arange(self.pooled.n), self.data.n))
         return (self.pooled.data, swapped)[: len(self.data.members)]
-
-    def rounding(self) -> float:
-        return data_rounding(self.sources, np.tile(self.rows, self.width))
 
     def copy_of_unit(self, labels: Array) -> Array:
         return labels[:, :: self.width]

@@ -10,8 +10,8 @@ from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.significance._counting import Counted
 from resamplekit.significance._permutation.kinds import Permutation, Reassigned, Shuffled, Swapped
+from resamplekit.significance._permutation.rows import NumberColumn, number_columns
 from resamplekit.significance._permutation.values import Permuted
-from resamplekit.significance._ties import number_columns
 from resamplekit.statistic import Evaluated, Statistics, protocol_attribute
 
 _UNEQUAL = 1.5  # A ratio of sizes or of standard deviations. The threshold is our own.
@@ -81,7 +81,7 @@ def about_spreads(kind: Permutation, ignored: list[Any]) -> list[Note]:
 
 def _compared(kind: Permutation, ignored: list[Any]) -> list[list[Array]]:
     """For each column of numbers, its values in each sample or under each of two labels."""
-    columns: list[Array] = []
+    columns: list[NumberColumn] = []
     if isinstance(kind, Reassigned):
         columns += number_columns(kind.pooled.data, ignored)
     elif isinstance(kind, Shuffled) and kind.copies == 2:
@@ -92,7 +92,7 @@ def _compared(kind: Permutation, ignored: list[Any]) -> list[list[Array]]:
     else:
         return []
     labels = kind.of_rows(kind.labels)
-    return [[column[labels == k] for k in range(kind.copies)] for column in columns]
+    return [[column.values[labels == k] for k in range(kind.copies)] for column in columns]
 
 
 def about_counts(

@@ -17,6 +17,7 @@ from resamplekit.significance._multiplicity import ADJUSTMENTS, adjustment_text,
 from resamplekit.significance._permutation import notes, scores, studentizing, wording
 from resamplekit.significance._permutation.arrangements import arrange
 from resamplekit.significance._permutation.kinds import Permutation, Reassigned, Shuffled, Swapped
+from resamplekit.significance._permutation.rounding import data_rounding
 from resamplekit.significance._permutation.values import Permuted
 from resamplekit.significance._result import Account, HypothesisTest, make_test
 from resamplekit.significance._ties import tie_tolerance
@@ -122,12 +123,14 @@ def permutation_test(
         task = Task("permutations", permuted, arrangements.count, width, permuted.batch, threaded)
         done = complete(task, settings)
 
+        drawn = done.values[:, : bound.width]
+        rounding = data_rounding(bound, plan, observed[0, : bound.width], drawn)
         general += notes.about_run(statistic, kind, done)
         if isinstance(kind, Reassigned):
-            general += about_fixed(bound, plan, done.values[:, : bound.width])
+            general += about_fixed(bound, plan, drawn)
         if not studentize:
             general += notes.about_spreads(kind, _design_columns(call, strata, clusters))
-        request = _Request(alternative, two_sided, adjust, centre)
+        request = _Request(alternative, two_sided, adjust, centre, rounding)
         return _tested(permuted, np.vstack([observed, done.values]), request, general)
 
 
@@ -137,6 +140,7 @@ class _Request:
     two_sided: str
     adjust: str | None
     centre: Array | None  # Of the studentized statistics.
+    rounding: Array  # Of the data, for finding ties.
 
     @property
     def tail(self) -> str:
@@ -147,20 +151,19 @@ def _tested(
     permuted: Permuted, values: Array, request: _Request, general: list[Note]
 ) -> HypothesisTest:
     """`values` has the observed row, and then the permuted ones."""
-    kind, outputs = permuted.kind, permuted.evaluator.outputs
+    outputs = permuted.evaluator.outputs
     exact = permuted.arrangements.exact
     by_output: list[list[Note]] = [[] for _ in outputs.names]
     if request.centre is not None:
         values, by_output = studentizing.studentized(values, request.centre, permuted)
     observed, drawn = values[0], values[1:]
-    rounding = kind.rounding()
     count = partial(
         count_tails,
         null=drawn,
         alternative=request.alternative,
         exact=exact,
         two_sided=request.two_sided,
-        rounding=rounding,
+        rounding=request.rounding,
     )
     counted = count(observed)
     on_counts = notes.about_counts(observed, drawn, counted, count, exact)
@@ -184,7 +187,7 @@ def _tested(
         statistic=observed,
         pvalue=counted.pvalue,
         mc_error=counted.mc_error,
-        adjusted=_adjusted(counted.pvalue, values, request, permuted, rounding),
+        adjusted=_adjusted(counted.pvalue, values, request, permuted),
         null_distribution=drawn,
         exact=exact,
     )
@@ -232,9 +235,7 @@ def _design_columns(call: Call, *given: Any) -> list[Any]:
     return [each for each in given if is_name(each)] + several
 
 
-def _adjusted(
-    pvalues: Array, values: Array, request: _Request, permuted: Permuted, rounding: float
-) -> Array | None:
+def _adjusted(pvalues: Array, values: Array, request: _Request, permuted: Permuted) -> Array | None:
     if request.adjust is None:
         return None
     if request.adjust != "max-t":
@@ -249,7 +250,7 @@ def _adjusted(
     observed, drawn = extreme[0], extreme[1:]
     with np.errstate(invalid="ignore"):
         is_tie = np.abs(drawn - observed) <= tie_tolerance(
-            observed, drawn, drawn - observed, rounding
+            observed, drawn, drawn - observed, request.rounding
         )
     return step_down(
         pvalues, observed, np.where(is_tie, observed, drawn), permuted.arrangements.exact

@@ -1,12 +1,48 @@
-"""Joining and negating containers of rows, each in its own kind."""
+"""Joining, negating and reading containers of rows, each in its own kind."""
 
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from resamplekit._types import Array
 from resamplekit.data import as_numbers, as_rows, is_pandas, list_labels
+
+
+class NumberColumn(NamedTuple):
+    """Its values, its name (None in an array), and its place among that array's columns."""
+
+    values: Array
+    name: Any
+    place: int
+
+    def shifted(self, sample: Any, shifts: Array) -> Any:
+        """The sample, with `shifts` added to this column."""
+        rows = as_rows(sample)
+        array = np.asarray(sample if self.name is None else rows.column(self.name))
+        added = np.zeros(array.shape, array.dtype if array.dtype.kind == "f" else np.float64)
+        added.reshape(rows.n, -1)[:, self.place] = shifts
+        if self.name is None:
+            return sample + added
+        return rows.with_labels(rows.whole(), self.name, array + added)
+
+
+def number_columns(sample: Any, ignored: Sequence[Any] = ()) -> Iterator[NumberColumn]:
+    """The columns of numbers in any container of rows, but for those with these names."""
+    if type(sample) is np.ndarray and not sample.dtype.names:
+        arrays = {None: sample}
+    else:
+        rows = as_rows(sample)
+        names = [name for name in rows.column_names() if name not in ignored]
+        arrays = (
+            {name: rows.column(name) for name in names} if rows.column_names() else {None: sample}
+        )
+    for name, array in arrays.items():
+        array = np.asarray(array)
+        if array.dtype.kind in "biuf" and array.ndim:
+            for place, values in enumerate(array.reshape(len(array), -1).T):
+                yield NumberColumn(values, name, place)
 
 
 def pool(samples: Sequence[Any]) -> Any:

@@ -24,11 +24,14 @@ from resamplekit.statistic import (
 _KERNEL_WEIGHTS = 2**20  # In a batch.
 _CALLED_ROWS = 2**16
 _LARGEST_BATCH = 2**12
+_TRIAL_DRAWS = 11
 
 
 @dataclass(frozen=True, eq=False)
 class _PermutedCall(RearrangedCall):
     kind: Permutation = field(kw_only=True)
+    arrangements: Arrangements = field(kw_only=True)
+    plan: Plan = field(kw_only=True)
 
     @property
     def counts(self) -> Array:
@@ -36,6 +39,14 @@ class _PermutedCall(RearrangedCall):
 
     def kernel_data(self) -> tuple[Any, ...] | None:
         return self.kind.expanded() if self.kind.copies else None
+
+    def trial(self) -> Batch:
+        """Enumerated arrangements change slowly, so these are spread over them all."""
+        chosen = np.unique(np.linspace(0, self.arrangements.count - 1, _TRIAL_DRAWS, dtype=int))
+        labels = np.vstack([self.arrangements.draw(range(r, r + 1)) for r in chosen.tolist()])
+        span = range(len(labels))
+        scheme = _Arranged(self.kind, self.arrangements, span, labels)
+        return Batch(replace(self.plan, scheme=scheme), span)
 
     def each(self, plan: Plan, draws: Draws) -> Iterator[tuple[tuple[Any, ...], None]]:
         return ((arguments, None) for arguments in self.kind.arguments(draws))
@@ -99,7 +110,9 @@ class Permuted:
         studentize: bool,
     ) -> "Permuted":
         """`bound` has the statistics as they are bound to the observed data."""
-        call = _PermutedCall(bound.call.data, bound.call.form, kind=kind)
+        call = _PermutedCall(
+            bound.call.data, bound.call.form, kind=kind, arrangements=arrangements, plan=plan
+        )
         evaluator = bound.rearranged(call, plan, arrangements.count)
         return cls(kind, evaluator, replace(plan, step="arrangement"), arrangements, studentize)
 

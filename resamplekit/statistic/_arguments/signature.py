@@ -73,6 +73,8 @@ def _likely_cure(
     def takes(other_count: int) -> bool:
         return _mismatch(signature, other_count, keywords) is None
 
+    if call.form.vectorized and call.form.stype == "data" and "axis" not in signature.parameters:
+        return "With vectorized=True it needs an axis parameter. Add one, or drop vectorized=."
     if call.form.stype == "data" and takes(count + 1):
         return (
             'If it is in R\'s form statistic(data, i), pass stype="i" (or "f" or "w"). If it takes '

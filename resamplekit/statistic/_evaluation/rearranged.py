@@ -9,8 +9,10 @@ from resamplekit._types import Statistic
 from resamplekit.schemes import Plan
 from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._description import Description
+from resamplekit.statistic._evaluation.batch import Batch
 from resamplekit.statistic._evaluation.binding import called_part, kernel_binder, kernel_part
 from resamplekit.statistic._evaluation.parts import KernelPart, Part, PlainPart
+from resamplekit.statistic._evaluation.vectorized import AxisPart
 from resamplekit.statistic._kernel import Kernel, estimate_of
 
 
@@ -20,6 +22,10 @@ class RearrangedCall(Call):
 
     def kernel_data(self) -> tuple[Any, ...] | None:
         """Arguments of which every draw is a reweighting, as is the estimate by `counts`, or None."""
+        raise NotImplementedError
+
+    def trial(self) -> Batch:
+        """A few draws, on which to try a shortcut."""
         raise NotImplementedError
 
 
@@ -35,7 +41,11 @@ def rearranged_part(
         called = called_part(statistic, call, plan, R, part.description.kernel)
     if kernel is not None:  # It has seen every value that can occur, such as flipped signs.
         called = replace(called, description=Description.of(statistic, kernel, part.estimate.size))
-    return replace(called, invoke=replace(called.invoke, call=rearranged))
+    called = replace(called, invoke=replace(called.invoke, call=rearranged))
+    # Its first trial was on resamples, in which no sample gets another's values.
+    if isinstance(called, AxisPart) and not called.passes(rearranged.trial()):
+        return PlainPart(called.estimate, called.layout, called.description, called.invoke)
+    return called
 
 
 def _kernel_of_all_arrangements(

@@ -1,5 +1,6 @@
 """A statistic that takes a whole batch at a call: as the user says, or as its ``axis`` suggests."""
 
+import time
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
@@ -20,6 +21,7 @@ from resamplekit.statistic._outputs.layout import Layout, read_output
 from resamplekit.statistic._spot_check import agrees, spread_around
 
 _TRIAL_DRAWS = 3
+_HEAVY_SECONDS = 0.001  # For one call.
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,18 +84,37 @@ class AxisPart(PlainPart):
         """The outputs, and for each replicate whether a plain call might give others."""
         function, call = self.invoke.function, self.invoke.call
         stack = call.stack(draws)
-        is_doubtful = np.zeros(len(stack), bool)
-        if isinstance(function, PerGroup):
-            keyword = function.weight_keyword
-            in_group = replace(self.invoke, function=function.statistic, weight_keyword=keyword)
-            values, present = function.in_stack(stack, partial(_of_stack, in_group))
-        else:
-            values = _of_stack(self.invoke, stack, self.layout)
-            present = np.array(True)
-        # A NaN that arises on the way spoils an array's reduction, but pandas would skip it.
-        if not all(isinstance(data, np.ndarray) for data in call.own_data):
-            is_doubtful[:] = (np.isnan(values) & present).any(axis=1)
-        return values, is_doubtful
+        with np.errstate(all="ignore"):  # The plain calls that follow give any such warning.
+            if isinstance(function, PerGroup):
+                keyword = function.weight_keyword
+                in_group = replace(self.invoke, function=function.statistic, weight_keyword=keyword)
+                values, present = function.in_stack(stack, partial(_of_stack, in_group))
+            else:
+                values = _of_stack(self.invoke, stack, self.layout)
+                present = np.array(True)
+        # On one resample, the function may guard against 0 / 0, and pandas would skip a NaN.
+        return values, np.asarray((~np.isfinite(values) & present).any(axis=1))
+
+    def passes(self, trial: Batch) -> bool:
+        """Whether batches give the values of plain calls on these draws, and repay their memory."""
+        try:
+            with np.errstate(all="ignore"), recording():
+                began = time.process_time()
+                expected = super().evaluate(trial)
+                plain_seconds = time.process_time() - began
+                got, is_doubtful = self.in_batches(trial.draws())
+                batch_seconds = time.process_time() - began - plain_seconds
+        except Exception:
+            return False
+        # A function of all pairs of rows gains nothing, and would take a batch times its memory.
+        is_heavy = plain_seconds > _HEAVY_SECONDS * len(trial)
+        if is_heavy and batch_seconds > 0.7 * plain_seconds:
+            return False
+        slack = 1e-12 * spread_around(self.estimate, expected)
+        if np.isfinite(expected).any() and agrees(got, expected, slack):
+            return True
+        is_mostly_sure = 2 * is_doubtful.sum() < len(trial)
+        return is_mostly_sure and agrees(got[~is_doubtful], expected[~is_doubtful], slack)
 
 
 def _of_stack(invoke: Invoker, stack: Stack, layout: Layout) -> Array:
@@ -160,17 +181,10 @@ def try_vectorizing(plain: PlainPart, plan: Plan, R: int) -> PlainPart:
     candidate = AxisPart(plain.estimate, plain.layout, plain.description, plain.invoke)
     try:
         draws = _trial_draws(plain, plan, R)
-        trial = Batch(replace(plan, scheme=Chosen(draws)), range(len(draws)))
-        with np.errstate(all="ignore"), recording():
-            expected = plain.evaluate(trial)
-            got, is_doubtful = candidate.in_batches(draws)
-    except Exception:
+    except (TypeError, ValueError):  # Values that cannot be sorted.
         return plain
-    got, expected = got[~is_doubtful], expected[~is_doubtful]
-    if 2 * len(got) <= len(draws) or not np.isfinite(expected).any():
-        return plain
-    slack = 1e-12 * spread_around(plain.estimate, expected)
-    return candidate if agrees(got, expected, slack) else plain
+    trial = Batch(replace(plan, scheme=Chosen(draws)), range(len(draws)))
+    return candidate if candidate.passes(trial) else plain
 
 
 def _may_vectorize(invoke: Invoker, plan: Plan) -> bool:

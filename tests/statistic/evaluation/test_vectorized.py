@@ -167,3 +167,22 @@ def test_a_numba_function_runs_in_a_compiled_loop_everywhere(run, monkeypatch):
     monkeypatch.setattr("resamplekit.statistic._evaluation.parts.PlainPart.evaluate", None)
     monkeypatch.setattr("resamplekit.statistic._spot_check.SpotCheck.check", None)
     close(run(compiled_gap), expected)
+
+
+@pytest.mark.parametrize("held", [np.array, pd.Series])
+def test_a_guard_against_zero_spread_is_kept(held):
+    def inverse_cv(x, axis=None):
+        spread = np.std(x, axis=axis)
+        return 0.0 if np.all(spread == 0) else np.mean(x, axis=axis) / spread
+
+    run = lambda **more: rk.boot(inverse_cv, held([1.0, 1, 1, 1, 2, 3, 5, 8]), 999, rng=1, **more).t
+    assert (run() == 0).any()
+    close(run(), run(vectorized=False))
+
+
+def test_a_forgotten_axis_that_only_permuting_shows():
+    def forgetful(a, b, axis=None):
+        return (np.mean(a, axis=axis) - np.mean(b, axis=axis)) * np.mean(a > 0)
+
+    test = lambda **more: rk.permutation_test(forgetful, (X[:6], Y[:6] - 1.5), paired=False, **more)
+    close(test().null_distribution, test(vectorized=False).null_distribution)
