@@ -42,12 +42,12 @@ def test_the_jackknife_runs_on_the_workers_too():
 
 
 def test_data_are_unpacked_once_per_worker(tmp_path):
-    class SpotCheck:
+    class Marker:
         def __reduce__(self):
             return (lambda: (tmp_path / f"{os.getpid()}-{time.time_ns()}").touch()), ()
 
-    statistic = lambda x, spot_check: time.sleep(0.01) or x.mean()
-    rk.boot(statistic, lognormal(200_000), R=100, n_jobs=2, kwargs={"witness": SpotCheck()})
+    statistic = lambda x, marker: time.sleep(0.01) or x.mean()
+    rk.boot(statistic, lognormal(200_000), R=100, n_jobs=2, kwargs={"marker": Marker()})
     workers = [path.name.split("-")[0] for path in tmp_path.iterdir()]
     assert 1 <= len(workers) == len(set(workers))
 
