@@ -42,6 +42,8 @@ def null_width(observed: Array, null: Array) -> Array:
 def _slack_and_width(observed: Array, null: Array) -> tuple[Array, Array]:
     finite = np.where(np.isfinite(null), null, np.nan_to_num(observed, posinf=0, neginf=0))
     eps = np.array([precision(t0, own) for t0, own in zip(observed, null.T, strict=True)])
-    low, high = np.quantile(finite, [0.05, 0.95], axis=0)  # Not the range: one draw may be huge.
+    cut = len(finite) // 20  # The width is that of the middle 90%, since one draw may be huge.
+    ends = [cut, len(finite) - 1 - cut]
+    low, high = np.partition(finite, ends, axis=0)[ends]
     width = high - low
     return 16 * eps * np.maximum(np.abs(low), np.abs(high)) + 1e-9 * width, width

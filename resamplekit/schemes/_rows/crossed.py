@@ -71,9 +71,9 @@ class Crossed(Scheme):
         return Traits(factors=(self.first, self.second), citation="Owen 2007")
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
-        first = _level_counts(self.first, stream.child("first"), replicates)
-        second = _level_counts(self.second, stream.child("second"), replicates)
-        return first * second
+        counts = _level_counts(self.first, stream.child("first"), replicates)
+        counts *= _level_counts(self.second, stream.child("second"), replicates)
+        return counts
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
         rows = np.arange(design.n)

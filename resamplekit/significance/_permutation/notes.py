@@ -103,7 +103,9 @@ def about_counts(
     is_constant = np.asarray(np.isclose(least, greatest, 1e-12, 0))
     if not exact:  # The observed value may lie beyond every random arrangement.
         least, greatest = np.full_like(least, -np.inf), np.full_like(greatest, np.inf)
-    lowest_p = np.fmin(count(least).pvalue, count(greatest).pvalue)
+    lowest_p = counted.pvalue
+    if not (lowest_p <= 0.05).all():
+        lowest_p = np.fmin(count(least).pvalue, count(greatest).pvalue)
     failed = np.isnan(null).sum(axis=0)
     by_output = []
     for j, value in enumerate(observed):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ class _PermutedCall(RearrangedCall):
     arrangements: Arrangements = field(kw_only=True)
     plan: Plan = field(kw_only=True)
 
-    @property
+    @cached_property
     def counts(self) -> Array:
         return self.kind.weights(Draws(self.kind.labels[np.newaxis]))[0]
 

@@ -45,7 +45,7 @@ class Stack:
         return self.edges.shape[1] - 1
 
     def rectangles(self) -> Iterator[Rectangle]:
-        sizes = np.diff(self.edges)
+        sizes = self.edges[:, 1:] - self.edges[:, :-1]
         if (sizes == sizes[:, :1]).all():
             pairs = zip(self.values, sizes[:, 0].tolist(), strict=True)
             yield Rectangle(slice(None), tuple(_folded(v, len(self), size) for v, size in pairs))

@@ -10,6 +10,7 @@ from resamplekit.statistic._evaluation.vectorized import AxisPart
 # Rows per batch. Kernels get enough that threads seldom queue for the GIL; indices stay in the cache.
 _KERNEL_ROWS = 2**21
 _PLAIN_ROWS = 2**15
+_AXIS_ROWS = 2**16
 _GROUPED_ROWS = 2**18  # Enough that many resamples share each size of each group.
 _LARGEST_BATCH = 2**12
 
@@ -22,8 +23,8 @@ def batch_size(parts: tuple[Part, ...], call: Call) -> int:
         return max(1, _PLAIN_ROWS // int(call.counted.edges[-1]))
     if all_kernels:
         rows = _KERNEL_ROWS // max(kernel.effort for kernel in kernels)
-    elif call.data.groups and all(isinstance(part, AxisPart | KernelPart) for part in parts):
-        rows = _GROUPED_ROWS
+    elif all(isinstance(part, AxisPart | KernelPart) for part in parts):
+        rows = _GROUPED_ROWS if call.data.groups else _AXIS_ROWS
     else:
         rows = _PLAIN_ROWS
     wanted = max((kernel._least_batch for kernel in kernels), default=1)

@@ -62,7 +62,8 @@ def _kernel_of_all_arrangements(
     if kernel is None or kernel._describes_only != observed._describes_only:
         return None
     # A kernel may read more from its data than the weighted rows, and then cannot serve.
-    value, expected = estimate_of(kernel, call.counts), estimate_of(observed)
+    value = estimate_of(kernel, call.counts).ravel()
+    expected = part.estimate if isinstance(part, KernelPart) else estimate_of(observed).ravel()
     if value.shape != expected.shape or not np.allclose(value, expected, 1e-9, 1e-12, True):
         return None
     return kernel

@@ -77,7 +77,8 @@ class AxisPart(PlainPart):
             values, is_doubtful = self.in_batches(batch.draws())
         except Exception:
             return super().evaluate(batch)
-        self.redo(batch, values, np.flatnonzero(is_doubtful))
+        if is_doubtful.any():
+            self.redo(batch, values, np.flatnonzero(is_doubtful))
         return values
 
     def in_batches(self, draws: Any) -> tuple[Array, Array]:
