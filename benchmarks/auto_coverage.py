@@ -1,101 +1,211 @@
 """The coverage of ci.auto beside percentile and BCa. It prints the tables of docs/choosing.md.
 
-Usage: auto_coverage.py [trials [word ...]]. With words, only the fixed settings whose kind or name has
-one are run, and the figure is not drawn.
+Examples:
+    auto_coverage.py --csv all.csv --figure
+    auto_coverage.py fixed --trials 100 --words ratio instrument --sizes 12 30
+    auto_coverage.py --read all.csv --baseline earlier.csv
 """
 
-import sys
+import argparse
+import time
 import warnings
+from collections import Counter
 from pathlib import Path
 
+import auto_report
+import auto_settings
 import numpy as np
 import pandas as pd
-from auto_settings import FIXED, fresh
+import user_settings
+import user_statistics
 from joblib import Parallel, delayed
 
 import resamplekit as rk
+from resamplekit.ci import notes_of
 
 R = 999
-GIVES_UP = "No method is known to cover"
+ROUNDING = 1e-12  # By which a limit may pass the end of a range.
+DEFAULT_TRIALS = {"builtin": 2000, "fixed": 300, "fresh": 300}
+# Each list's settings, and the seed of its first.
+LISTS = {
+    "builtin": [(auto_settings.FIXED, 0), (auto_settings.fresh(), 1000)],
+    "fixed": [(user_settings.FIXED, 2000)],
+    "fresh": [(user_settings.FRESH, 3000)],
+}
+# Readers know these statistics' ranges, so even with a note a limit should seldom pass them.
+FAMILIAR_RANGE = (
+    rk.stats.correlation,
+    user_statistics.correlation,
+    user_statistics.r_squared,
+    user_statistics.cronbach_alpha,
+)
 
 
-def measure(setting, trials, seed):
-    seen = []
+def simulate(setting, trials, seed):
+    """Each method's trials, indexed by their seeds, and auto's intervals by the same."""
+    intervals = {}
 
     def auto(result, level):
-        seen.append(interval := rk.ci.auto(result, level))
-        return interval
+        intervals[result.seed] = rk.ci.auto(result, level)
+        return intervals[result.seed]
 
     methods = {"auto": auto, "percentile": "percentile", "BCa": "bca"}
     if "scheme" in setting.options:
         del methods["BCa"]
     problem = setting.statistic, setting.simulate, setting.truth, setting.n
-    with warnings.catch_warnings(action="ignore"):
-        study = rk.coverage(*problem, methods, R=R, trials=trials, rng=seed, **setting.options)
-    frame = study.to_frame().set_index("method")
-    widths = frame["median_width"]
-    said = lambda text: [any(text in note for note in each.notes) for each in seen]
-    unbounded = ~np.isfinite([tuple(each) for each in seen]).all(axis=1)
-    row = {"kind": setting.kind, "setting": setting.name, **100 * frame["coverage"]}
-    return row | {
-        "pick": pd.Series([each.methods[0] for each in seen]).mode()[0],
-        "width": widths["auto"] / widths.get("BCa", np.nan),
-        "failed": 100 * frame["failed"]["auto"],
-        "gives up": 100 * np.mean(said(GIVES_UP)),
-        "cannot bound": 100 * np.mean(unbounded & said("cannot bound")),
-        "unbounded": 100 * np.mean(unbounded & ~np.array(said("cannot bound"))),
+    options = {"R": R, "trials": trials, "rng": seed, "n_jobs": 1, "progress": False}
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        study = rk.coverage(*problem, methods, **options, **setting.options)
+    frame = study.trials.set_index("seed")
+    return {method: frame[frame["method"] == method] for method in methods}, intervals
+
+
+def measure(list_name, setting, trials, seed):
+    """A row of the study. Shares are percentages of the trials in which the estimate is defined."""
+    began = time.process_time()
+    frames, intervals = simulate(setting, trials, seed)
+    is_defined = frames["percentile"]["estimate"].notna()
+    frames = {method: frame[is_defined] for method, frame in frames.items()}
+    widths = {method: (frame["high"] - frame["low"]).median() for method, frame in frames.items()}
+    low = frames["auto"]["low"]
+    high = frames["auto"]["high"]
+
+    notes = [serious_notes(intervals.get(trial)) for trial in low.index]
+    has_note = np.array([bool(texts) for texts in notes])
+    least, greatest = setting.range
+    is_outside = (low < least - ROUNDING) | (high > greatest + ROUNDING)
+    shares = {
+        "miss low": setting.truth < low,
+        "miss high": setting.truth > high,
+        "failed": low.isna() | high.isna(),
+        "infinite": np.isinf(low) | np.isinf(high),
+        "serious": has_note,
+        "outside": is_outside,
+        "outside unnoted": is_outside & ~has_note,
     }
-
-
-def run(settings, trials, first_seed):
-    jobs = [delayed(measure)(each, trials, first_seed + j) for j, each in enumerate(settings)]
-    return pd.DataFrame(
-        Parallel(-1)(jobs[::-1])[::-1]
-    )  # The slow ones, which are last, start first.
-
-
-def summary(frame):
-    gives_up, comparable = frame["gives up"] > 50, frame.get("BCa", np.nan) >= 93
+    coverages = dict.fromkeys(auto_report.METHODS, np.nan)
+    coverages.update({method: 100 * frame["covered"].mean() for method, frame in frames.items()})
     return {
-        "Settings": len(frame),
-        "auto covers at least 92%": (frame["auto"] >= 92).sum(),
-        "BCa does (percentile, for series)": (frame["BCa"].fillna(frame["percentile"]) >= 92).sum(),
-        "Most trials say that no method covers": gives_up.sum(),
-        "Least coverage of the others": f"{frame['auto'][~gives_up].min():.1f}%",
-        "Median width over BCa's, where BCa covers 93%": f"{frame['width'][comparable].median():.2f}",
-        "Most trials unbounded, where the data can bound": f"{frame['unbounded'].max():.1f}%",
+        "list": list_name,
+        "seed": seed,
+        "kind": setting.kind,
+        "setting": setting.name,
+        "n": setting.n,
+        "flawed": setting.flawed,
+        "familiar range": setting.statistic in FAMILIAR_RANGE,
+        "trials": is_defined.sum(),
+        "undefined": (~is_defined).sum(),
+        **coverages,
+        **{name: 100 * happened.mean() for name, happened in shares.items()},
+        "width": widths["auto"] / widths["BCa"] if widths.get("BCa") else np.nan,
+        "pick": commonest(interval.methods[0] for interval in intervals.values()),
+        "seconds": time.process_time() - began,
+        "note": commonest_note(notes),
     }
 
 
-def draw(frame):
-    from matplotlib import pyplot
+def serious_notes(interval):
+    if interval is None:  # auto raised.
+        return []
+    return [note.text for note in notes_of(interval) if note.serious]
 
-    kinds = list(dict.fromkeys(frame["kind"]))
-    figure, ax = pyplot.subplots(figsize=(7.5, 6), layout="constrained")
-    looks = {"auto": ("o", "#0072B2"), "BCa": ("s", "#E69F00"), "percentile": ("^", "#888888")}
-    for j, (method, (marker, colour)) in enumerate(looks.items()):
-        rows = frame["kind"].map(kinds.index) + 0.24 * (j - 1)
-        ax.plot(frame[method].clip(50), rows, marker, color=colour, ms=4, alpha=0.75, label=method)
-    ax.axvline(95, color="black", linewidth=0.8)
-    ax.set_yticks(range(len(kinds)), kinds)
-    ax.set_yticks(np.arange(len(kinds) - 1) + 0.5, minor=True)
-    ax.tick_params(axis="y", which="both", length=0)
-    ax.grid(axis="y", which="minor", color="0.9")
-    ax.set(
-        xlabel="Coverage of a 95% interval, % (under 50 is drawn at 50)",
-        ylim=(len(kinds) - 0.5, -0.5),
+
+def commonest(items):
+    counts = Counter(items)
+    return max(counts, key=counts.get, default="")
+
+
+def commonest_note(notes):
+    """The start of it. Notes that differ only in their numbers count as one."""
+    texts = [text for of_trial in notes for text in of_trial]
+    wording = lambda text: "".join(filter(str.isalpha, text))[:30]
+    winner = commonest(map(wording, texts))
+    return next((text[:50] for text in texts if wording(text) == winner), "")
+
+
+def is_wanted(setting, words, sizes):
+    if sizes and setting.n not in sizes:
+        return False
+    label = f"{setting.kind} {setting.name}".lower()
+    return not words or any(word.lower() in label for word in words)
+
+
+def chosen_jobs(arguments):
+    """The arguments of `measure`. A setting's seed does not depend on what else is chosen."""
+    jobs = []
+    for name in dict.fromkeys(arguments.lists or LISTS):
+        trials = arguments.trials or DEFAULT_TRIALS[name]
+        for settings, first_seed in LISTS[name]:
+            for seed, setting in enumerate(settings, first_seed):
+                if is_wanted(setting, arguments.words, arguments.sizes):
+                    jobs.append((name, setting, trials, seed))
+    return jobs
+
+
+def likely_cost(job):
+    _, setting, trials, _ = job
+    cost = trials * (setting.n + 100)
+    if "clusters" in setting.options or setting.kind == "Plain lambdas":
+        return 10 * cost
+    return cost
+
+
+def run(jobs, workers, csv):
+    """The slow settings start first, so that no worker is left with one at the end."""
+    jobs = sorted(jobs, key=likely_cost, reverse=True)
+    parallel = Parallel(workers, batch_size=1, return_as="generator_unordered")
+    rows = []
+    for row in parallel(delayed(measure)(*job) for job in jobs):
+        rows.append(row)
+        if csv:
+            pd.DataFrame(rows).to_csv(csv, index=False)
+    return pd.DataFrame(rows)
+
+
+def read(paths):
+    """Where files share a setting, the last one holds."""
+    frame = pd.concat(
+        [pd.read_csv(path, converters={"note": str}) for path in paths], ignore_index=True
     )
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
-    figure.savefig(Path(__file__).parent.parent / "docs/figures/coverage.png", dpi=110)
+    return frame.drop_duplicates("seed", keep="last")
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("lists", nargs="*", help="builtin, or fixed or fresh for users' functions (default: all)")
+    add("--trials", type=int, help=f"for each setting (default: {DEFAULT_TRIALS})")
+    add("--words", nargs="+", help="run only settings whose kind or name has one of these")
+    add("--sizes", nargs="+", type=int, help="run only settings with one of these n")
+    add("--workers", type=int, default=-1, help="processes (default: one for each core)")
+    add("--csv", type=Path, help="write the rows here as they finish")
+    add("--read", nargs="+", type=Path, help="summarize these CSV files, and run nothing")
+    add("--baseline", type=Path, help="the CSV of an earlier version, to compare coverage with")
+    add("--figure", action="store_true", help="draw docs/figures/coverage.png")
+    arguments = parser.parse_args()
+    if not set(arguments.lists) <= set(LISTS):
+        parser.error(f"The lists are {', '.join(LISTS)}; got {', '.join(arguments.lists)}.")
+    return arguments
+
+
+def main():
+    arguments = parse_arguments()
+    baseline = read([arguments.baseline]) if arguments.baseline else None
+    if arguments.read:
+        frame = read(arguments.read)
+        frame = frame[frame["list"].isin(arguments.lists or list(LISTS))]
+    else:
+        frame = run(chosen_jobs(arguments), arguments.workers, arguments.csv)
+    if frame.empty:
+        print("No setting was chosen.")
+        return
+    frame = frame.sort_values("seed")
+    auto_report.show(frame, baseline)
+    if arguments.figure:
+        auto_report.draw(frame, Path(__file__).parent.parent / "docs/figures/coverage.png")
 
 
 if __name__ == "__main__":
-    trials, words = int(sys.argv[1]) if sys.argv[1:] else 2000, sys.argv[2:]
-    chosen = [s for s in FIXED if not words or any(w in s.kind + s.name for w in words)]
-    frames = {"Fixed": run(chosen, trials, 0)}
-    if not words:
-        frames["Fresh"] = run(fresh(), trials, 1000)
-        draw(pd.concat(frames.values()))
-    for name, frame in frames.items():
-        print(f"\n{name} settings\n{frame.round(2).to_string(index=False)}")
-    print(pd.DataFrame({name: summary(frame) for name, frame in frames.items()}).to_string())
+    main()

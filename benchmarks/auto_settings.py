@@ -1,4 +1,4 @@
-"""The problems on which ci.auto is measured: a fixed list, and fresh draws of the same kinds."""
+"""The problems on which ci.auto is measured with built-in statistics: a fixed list, and fresh draws."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,6 +17,10 @@ LAWS = {
     "t(5)": stats.t(5),
     "t(3)": stats.t(3),
 }
+REAL = (-np.inf, np.inf)
+POSITIVE = (0, np.inf)
+SHARE = (0, 1)
+CORRELATION = (-1, 1)
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Setting:
     truth: float
     n: int
     options: dict = field(default_factory=dict)
+    range: tuple[float, float] = REAL  # The values that the parameter can take.
+    flawed: bool = False  # Whether the statistic deserves a serious note in this population.
 
 
 def sampler(law):
@@ -39,17 +45,20 @@ def mean(law, n):
 
 
 def sd(law, n):
-    return Setting("SDs", f"{law}, n = {n}", rk.stats.std, sampler(law), LAWS[law].std(), n)
+    return Setting(
+        "SDs", f"{law}, n = {n}", rk.stats.std, sampler(law), LAWS[law].std(), n, range=POSITIVE
+    )
 
 
 def quantile(law, q, n):
     statistic, name = partial(rk.stats.quantile, q=q), f"{q:.0%} of {law}, n = {n}"
-    return Setting("Quantiles", name, statistic, sampler(law), LAWS[law].ppf(q), n)
+    flawed = max(q, 1 - q) ** n > 0.025  # The data cannot bound it.
+    return Setting("Quantiles", name, statistic, sampler(law), LAWS[law].ppf(q), n, flawed=flawed)
 
 
 def ratio(law, n):
     simulate = lambda n, rng: (sampler(law)(n, rng), sampler(law)(n, rng))
-    return Setting("Ratios", f"{law}, n = {n}", rk.stats.ratio, simulate, 1, n)
+    return Setting("Ratios", f"{law}, n = {n}", rk.stats.ratio, simulate, 1, n, range=POSITIVE)
 
 
 def correlation(law, rho, n):
@@ -58,12 +67,12 @@ def correlation(law, rho, n):
         return x, rho * x + np.sqrt(1 - rho**2) * noise
 
     name = f"{rho} of {law}, n = {n}"
-    return Setting("Correlations", name, rk.stats.correlation, simulate, rho, n)
+    return Setting("Correlations", name, rk.stats.correlation, simulate, rho, n, range=CORRELATION)
 
 
 def proportion(p, n):
     simulate = lambda n, rng: rng.random(n) < p
-    return Setting("Proportions", f"{p}, n = {n}", rk.stats.mean, simulate, p, n)
+    return Setting("Proportions", f"{p}, n = {n}", rk.stats.mean, simulate, p, n, range=SHARE)
 
 
 def confusion(metric, positives, n, sensitivity, specificity, stratified=False):
@@ -77,7 +86,8 @@ def confusion(metric, positives, n, sensitivity, specificity, stratified=False):
     truth = statistic([1, 1, 0, 0], [1, 0, 1, 0], sample_weight=weights)
     name = f"{metric}, {positives} of {n}{' fixed' * stratified}, {sensitivity}/{specificity}"
     options = {"strata": lambda data: data[0]} if stratified else {}
-    return Setting("Confusion metrics", name, statistic, simulate, truth, n, options)
+    bounds = CORRELATION if metric == "mcc" else SHARE
+    return Setting("Confusion metrics", name, statistic, simulate, truth, n, options, bounds)
 
 
 def auc(value, positives, negatives, spread=1):
@@ -87,7 +97,7 @@ def auc(value, positives, negatives, spread=1):
     )
     simulate = lambda n, rng: (y, np.where(y, spread, 1) * rng.normal(size=n) + shift * y)
     name = f"{value}, {positives} + {negatives}" + f", SD {spread}" * (spread != 1)
-    return Setting("AUC", name, rk.metrics.roc_auc, simulate, value, len(y), {"strata": y})
+    return Setting("AUC", name, rk.metrics.roc_auc, simulate, value, len(y), {"strata": y}, SHARE)
 
 
 def two_samples(kind, law, first, second, scale=1, of="mean"):
@@ -96,9 +106,8 @@ def two_samples(kind, law, first, second, scale=1, of="mean"):
     truth = scale if kind == "ratio" else (scale - 1) * centre
     name = f"{kind} of {of}s, {law} × {scale}, {first} + {second}"
     statistic = rk.stats.contrast(getattr(rk.stats, of), kind)
-    return Setting(
-        "Two samples", name, statistic, simulate, truth, first + second, {"paired": False}
-    )
+    facts = {"options": {"paired": False}, "range": POSITIVE if kind == "ratio" else REAL}
+    return Setting("Two samples", name, statistic, simulate, truth, first + second, **facts)
 
 
 def risks(kind, p, q, first, second):
@@ -108,7 +117,12 @@ def risks(kind, p, q, first, second):
         f"{kind}, {p} of {first}, {q} of {second}",
         rk.stats.contrast(rk.stats.mean, kind),
     )
-    return Setting("Two risks", name, statistic, simulate, truth, first + second, {"paired": False})
+    facts = {"options": {"paired": False}, "range": (-1, 1)}
+    if kind != "difference":
+        facts["range"] = POSITIVE
+        divisors = [q * second, (1 - p) * first] if kind == "odds ratio" else [q * second]
+        facts["flawed"] = min(divisors) < 5  # Expected counts, which resamples will often lack.
+    return Setting("Two risks", name, statistic, simulate, truth, first + second, **facts)
 
 
 def clustered(law, count, largest):
@@ -144,7 +158,7 @@ def own_risks(p, q, n):
         lambda a, b: a.sum() / len(a) - b.sum() / len(b),
         f"risks {p} - {q}, {n} + {n}",
     )
-    return Setting("Plain lambdas", name, statistic, simulate, p - q, n, {"paired": False})
+    return Setting("Plain lambdas", name, statistic, simulate, p - q, n, {"paired": False}, (-1, 1))
 
 
 FIXED = [
