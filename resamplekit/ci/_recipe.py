@@ -8,7 +8,7 @@ from typing import Any
 
 from resamplekit.ci._checks.advice import NoteWithCures, open_cures, with_advice
 from resamplekit.ci._checks.limits import about_range, about_tails
-from resamplekit.ci._checks.outputs import about_outputs
+from resamplekit.ci._checks.outputs import about_outputs, about_statistic
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit
 from resamplekit.ci._interval import Context, Interval, Row, make_interval, notes_of
 from resamplekit.ci._method import METHODS, Method, Naming
@@ -137,7 +137,7 @@ class Prepared:
         """The notes on one output that do not depend on the level."""
         rule = self.recipe.rules[output]
         if not rule.resampled:
-            return list(rule.notes)
+            return [*about_statistic(self.run, output), *rule.notes]
         return [*about_outputs(self.run, rule.dist.convention)[output], *rule.notes]
 
     def advised(self, notes: Sequence[Note], pick: str = "") -> tuple[Note, ...]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.ci._lineage import groups_behind
 from resamplekit.engine import MOST_EXPANDED, expanded
 from resamplekit.result import Run
 from resamplekit.schemes import Plan
@@ -20,14 +21,13 @@ def unit_name(plan: Plan | None) -> str:
 def fewest_units(run: Run, output: int | None = None) -> int:
     """The rows or clusters of the smallest group or independent sample, or else of all the data.
 
-    For an `output` of one group, that group's.
+    For an `output`, only the groups that it depends on count.
     """
     counts = run.remember("units by group", lambda: _units_by_group(run))
-    grouped_names = run.outputs.grouped_names
-    if output is not None and grouped_names and run.groups:
-        group = grouped_names[output].group
-        if group in run.groups.names:
-            return int(counts[run.groups.names.index(group)])
+    if output is not None and run.groups and counts.min() < counts.max():
+        groups = groups_behind(run, output)
+        if groups is not None:
+            return min(int(counts[run.groups.names.index(group)]) for group in groups)
     return int(counts.min())
 
 

@@ -19,6 +19,8 @@ from resamplekit.schemes import Design, Ordinary, Plan, Scheme, Stream
 from resamplekit.statistic import Call, Evaluator, agrees
 
 MOST_CELLS = 1024
+_MOST_IN_STRATA = 16 * MOST_CELLS
+_FEW_GROUPS = 8
 # A plain function gets whole rows, so each count becomes many, to stand for its fraction.
 _ROWS_FOR_A_COUNT = 40
 _LEAST_ROWS = 2000
@@ -51,15 +53,35 @@ class CellTable:
     plan: Plan
     run: Run
 
+    @property
+    def has_many_groups(self) -> bool:
+        return _has_many_groups(self.evaluator.call)
+
+    @property
+    def repeats(self) -> int:
+        """The rows that a plain function gets for a count of 1."""
+        return max(_ROWS_FOR_A_COUNT, math.ceil(_LEAST_ROWS / self.counts.sum()))
+
     def values(self, counts: Array) -> Array:
         """The run's outputs for each row of cell counts, which need not be whole."""
-        n = int(self.counts.sum())
-        scheme = _Counts(counts, max(_ROWS_FOR_A_COUNT, math.ceil(_LEAST_ROWS / n)))
-        compiled = self.evaluator.compiled
-        batch = self.evaluator.batch_size if compiled else 1 + 2**18 // (n * scheme.repeats)
-        compute = partial(self.evaluator, self.plan.perturbed(scheme, "posterior draw"))
-        task = Task("posterior draws", compute, len(counts), self.run.t0.size, batch, compiled)
+        return self._evaluate(self.evaluator, self.run.t0.size, counts)
+
+    def own_values(self, counts: Array) -> Array:
+        """The same for the statistic's own outputs, before any was picked, mapped or contrasted."""
+        return self._evaluate(replace(self.evaluator, steps=()), self.evaluator.width, counts)
+
+    def _evaluate(self, evaluator: Evaluator, width: int, counts: Array) -> Array:
+        scheme = _Counts(counts, self.repeats)
+        rows = int(self.counts.sum()) * self.repeats
+        compiled = evaluator.compiled
+        batch = evaluator.batch_size if compiled else 1 + 2**18 // rows
+        compute = partial(evaluator, self.plan.perturbed(scheme, "posterior draw"))
+        task = Task("posterior draws", compute, len(counts), width, batch, compiled)
         return complete(task, self.run.settings.unsaved).values
+
+
+def _has_many_groups(call: Call) -> bool:
+    return len(call.data.groups) > _FEW_GROUPS
 
 
 def cell_table(run: Run) -> CellTable | None:
@@ -100,7 +122,9 @@ def _table(run: Run, evaluator: Evaluator) -> CellTable | None:
         return None
     independent = call.data.independent
     samples = [_Sample([each]) for each in arguments] if independent else [_Sample(arguments)]
-    counts = _cell_counts(samples, plan.design.strata, call.counts)
+    # Where strata are groups, each has only its own few cells.
+    most = MOST_CELLS**2 if _has_many_groups(call) else _MOST_IN_STRATA
+    counts = _cell_counts(samples, plan.design.strata, call.counts, most)
     if counts is None:
         return None
     sizes = tuple(sample.size for sample in samples)
@@ -108,6 +132,8 @@ def _table(run: Run, evaluator: Evaluator) -> CellTable | None:
     sample_of_cell = grid[:, -1] if call.data.groups else np.repeat(np.arange(len(sizes)), sizes)
     own_columns = len(samples[0].columns) - (1 if call.data.groups else 0)
     possible = _possible(counts, sample_of_cell, grid[:, 0] if own_columns > 1 else None)
+    if possible.sum() > _MOST_IN_STRATA:
+        return None
     design = Design(sum(sizes), sizes=sizes if independent else ())
     plan = replace(plan, design=design, scheme=Ordinary())
     try:
@@ -121,11 +147,13 @@ def _table(run: Run, evaluator: Evaluator) -> CellTable | None:
         return None
 
 
-def _cell_counts(samples: list[_Sample], strata: Array | None, units: Array | None) -> Array | None:
+def _cell_counts(
+    samples: list[_Sample], strata: Array | None, units: Array | None, most: int
+) -> Array | None:
     """A row for each stratum, with the samples' cells end to end; None if there are too many."""
     width = sum(sample.size for sample in samples)
     height = 1 if strata is None else int(strata.max()) + 1
-    if width > MOST_CELLS or height * width > 16 * MOST_CELLS:
+    if width > MOST_CELLS or height * width > most:
         return None
     cells = []
     start = 0
@@ -140,7 +168,8 @@ def _cell_counts(samples: list[_Sample], strata: Array | None, units: Array | No
 
 def _possible(counts: Array, sample: Array, truth: Array | None) -> Array:
     """A stratum has the cells of its samples or groups, and of its class if strata are classes."""
-    of_sample = (counts @ (sample[:, np.newaxis] == sample)) > 0
+    members = sample[:, np.newaxis] == np.arange(sample.max() + 1)
+    of_sample = (counts @ members.astype(float))[:, sample] > 0
     if truth is None or len(counts) == 1:
         return of_sample
     of_class = truth == truth[counts.argmax(axis=1), np.newaxis]

@@ -43,28 +43,51 @@ def label_columns(evaluator: Evaluator, most_levels: int) -> list[Argument] | No
     if stated:
         return [Argument([levels]) for levels in stated]
     call = evaluator.call
-    by_argument = [_columns_of(data) for data in call.own_data]
+    is_known = all(part.description.kernel is not None for part in evaluator.parts)
+    own_data = call.own_data if is_known else [_binary_part(data) for data in call.own_data]
+    by_argument = [_columns_of(data) for data in own_data]
     if max(map(len, by_argument)) > _MOST_COLUMNS:
         return None
     try:
         coded = [[factorize(as_vector(c, "data"), "data") for c in own] for own in by_argument]
-        found = sort_labels({label for own in coded for _, each in own for label in each}, "data")
     except (TypeError, ValueError):
         return None
-    is_known = all(part.description.kernel is not None for part in evaluator.parts)
-    levels = _possible_levels(found, is_known)
-    if not 2 <= len(levels) <= most_levels:
-        return None
+    shared = _shared_levels({label for own in coded for _, each in own for label in each}, is_known)
     arguments = []
-    for data, columns, own in zip(call.own_data, by_argument, coded, strict=True):
-        recoded = [
-            _recoded(column, *pair, levels) for column, pair in zip(columns, own, strict=True)
-        ]
+    for data, columns, own in zip(own_data, by_argument, coded, strict=True):
+        recoded = []
+        for column, (codes, labels) in zip(columns, own, strict=True):
+            levels = shared if shared or is_known else _shared_levels(set(labels), is_known)
+            if not 2 <= len(levels) <= most_levels:
+                return None
+            recoded.append(_recoded(column, codes, labels, levels))
         arguments.append(Argument(recoded, None if columns[0] is data else data))
     if call.data.groups:
         groups = Levels(np.arange(len(call.data.groups)), call.data.originals()[-1])
         arguments.append(Argument([groups]))
     return arguments
+
+
+def _binary_part(data: Any) -> Any:
+    """A frame without its other columns. A function that reads one of those then raises."""
+    if not isinstance(data, dict) and len(np.shape(data)) != 2:
+        return data
+    rows = as_rows(data)
+    names = rows.column_names()
+    binary = [name for name in names if _is_binary(rows.column(name))]
+    if len(binary) in (0, len(names)):
+        return data
+    if isinstance(data, dict):
+        return {name: data[name] for name in binary}
+    return data[binary] if is_pandas(data, "DataFrame") else data.select(binary)
+
+
+def _is_binary(column: Any) -> bool:
+    try:
+        _, labels = factorize(as_vector(column, "data"), "data")
+    except (TypeError, ValueError):
+        return False
+    return len(labels) <= 2 and bool(_shared_levels(set(labels), is_known=False))
 
 
 def _columns_of(data: Any) -> list[Any]:
@@ -76,13 +99,17 @@ def _columns_of(data: Any) -> list[Any]:
     return [data]
 
 
-def _possible_levels(found: list[Any], is_known: bool) -> list[Any]:
+def _shared_levels(labels: set[Any], is_known: bool) -> list[Any]:
     """Labels that any column has are possible in all, and zeros alone imply ones.
 
     An unknown function's data count as labels only if they are binary.
     """
-    if set(found) <= {0, 1}:
+    if labels <= {0, 1}:
         return [0, 1]
+    try:
+        found = sort_labels(labels, "data")
+    except (TypeError, ValueError):
+        return []
     if is_known or (len(found) <= 2 and isinstance(found[0], str)):
         return found
     return []

@@ -1,7 +1,7 @@
 """The frozen result and its file. Internal: the public names are at the top level."""
 
 from resamplekit.result.boot_result import BootResult, as_columns, result_of, run_of, summary_rows
-from resamplekit.result.contrasts import contrasted, contrasting
+from resamplekit.result.contrasts import ContrastStep, contrasted, contrasting
 from resamplekit.result.deletions import (
     Influence,
     Jackknife,

@@ -1,7 +1,7 @@
 """Groups, models or outputs set against each other."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -10,11 +10,26 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import find_label, list_labels
-from resamplekit.errors import check_memory
+from resamplekit.errors import check_memory, warn
 from resamplekit.result.run import Run
-from resamplekit.statistic import Contrast, GroupedName, Outputs, Step, contrast_of
+from resamplekit.statistic import (
+    NEGATIVE_REFERENCE,
+    Contrast,
+    GroupedName,
+    Outputs,
+    Step,
+    contrast_of,
+)
 
 Pair = tuple[int, int]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ContrastStep(Step):
+    """`inputs` holds the places of each output's two sides, or its own place if it was kept."""
+
+    contrast: Contrast
+    inputs: tuple[tuple[int, ...], ...]
 
 
 def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
@@ -47,7 +62,12 @@ def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
         grouped.name: (kind, run.names[a], run.names[b])
         for grouped, (a, b) in zip(grouped_names, pairs, strict=True)
     }
-    after = replace(run.through(step, outputs), parents=parents)
+    after = replace(run.through(step, outputs), parents=parents, mapped_from=(run, step))
+    is_reversed = contrast.reversed_by(run.t0[[b for _, b in pairs]])
+    if is_reversed.any():
+        warn([NEGATIVE_REFERENCE])
+    if is_reversed.all():  # Otherwise an interval notes it for the outputs concerned.
+        after = after.noted([NEGATIVE_REFERENCE])
     if keep:
         return after
     remark = f"Each {kind} was computed within each replicate."
@@ -66,10 +86,14 @@ def contrasting(
     """The step from some outputs to the contrasts of these pairs of them, and its outputs."""
     first, second = np.transpose(pairs)
     contrast.check(before.estimate[first], before.estimate[second])
-    step = Step(
-        partial(_apply, contrast, first, second, keep), linear=contrast.kind == "difference"
+    kept_places = list(range(len(before.names))) if keep else []
+    step = ContrastStep(
+        partial(_apply, contrast, first, second, keep),
+        linear=contrast.kind == "difference",
+        contrast=contrast,
+        inputs=(*((place,) for place in kept_places), *pairs),
     )
-    kept = before.at(list(range(len(before.names))) if keep else [])
+    kept = before.at(kept_places)
     names = (*kept.names, *(grouped.name for grouped in grouped_names))
     facts = (*kept.facts, *(contrast.facts(before.facts[a], before.facts[b]) for a, b in pairs))
     sources = None if kept.sources is None else np.append(kept.sources, np.full(len(pairs), -1))

@@ -40,7 +40,12 @@ from resamplekit.statistic._kernel import (
     from_kernel,
 )
 from resamplekit.statistic._means import add_sums, from_means
-from resamplekit.statistic._outputs.contrasts import Contrast, contrast_of
+from resamplekit.statistic._outputs.contrasts import (
+    NEGATIVE_REFERENCE,
+    SIGN_CHANGE,
+    Contrast,
+    contrast_of,
+)
 from resamplekit.statistic._outputs.layout import Layout, check_unique, read_output, read_values
 from resamplekit.statistic._outputs.step import GroupedName, Outputs, Step
 from resamplekit.statistic._pinning import Pinned

@@ -11,6 +11,7 @@ from resamplekit._types import Array, Statistic
 from resamplekit.data import as_rows
 from resamplekit.errors import Note
 from resamplekit.statistic import (
+    NEGATIVE_REFERENCE,
     UNKNOWN,
     Contrast,
     Facts,
@@ -103,6 +104,16 @@ class _Contrasted(Wrapper):
         of_b = self.statistic(*self._arguments(b), **keywords[1])
         return self._of_outputs(of_a, of_b)
 
+    @property
+    def lift_reference(self) -> Statistic | None:
+        """For a lift, the statistic of the second sample, as a function of the same arguments."""
+        return self._of_reference if self.contrast.kind == "lift" else None
+
+    def _of_reference(self, a: Any, b: Any, *, sample_weight: Any = None, **kwargs: Any) -> Any:
+        if sample_weight is not None:
+            kwargs[str(weight_keyword(self.statistic))] = _pair(sample_weight)[1]
+        return self.statistic(*self._arguments(b), **kwargs)
+
     def _by_kernel(self, a: Any, b: Any, sample_weight: Any, kwargs: dict[str, Any]) -> Any:
         """NumPy's mean and its kin take weights only through their twins."""
         kernel = self.bind_samples(a, b, sample_weight=sample_weight, **kwargs)
@@ -178,6 +189,7 @@ class _TwoSamples(Kernel):
         self.effort = max(first.effort, second.effort) * (2 if paired else 1)
         estimates = [estimate_of(kernel) for kernel in self.kernels]
         contrast.check(*estimates)
+        self._has_output_notes = contrast.kind == "lift"
         facts = [facts_of(kernel, estimates[0].size, stated) for kernel in self.kernels]
         self.facts = [contrast.facts(*pair) for pair in zip(*facts, strict=True)]
 
@@ -193,6 +205,11 @@ class _TwoSamples(Kernel):
             note: np.logical_or(first.get(note, 0), second.get(note, 0))
             for note in {*first, *second}
         }
+
+    def _output_notes(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
+        _, reference = self._values(self.tally(counts[np.newaxis]))
+        reversed_outputs = np.flatnonzero(self.contrast.reversed_by(reference))
+        return [(output, NEGATIVE_REFERENCE) for output in reversed_outputs.tolist()]
 
     @property
     def closed_form(self) -> bool:

@@ -9,6 +9,7 @@ from resamplekit._types import Array
 from resamplekit.data import as_numbers
 from resamplekit.errors import Note, warn
 from resamplekit.statistic import (
+    SIGN_CHANGE,
     AdditiveKernel,
     Facts,
     FeatureSums,
@@ -19,11 +20,6 @@ from resamplekit.statistic import (
 )
 from resamplekit.stats._weighted import SMOOTH, WeightedKernel, as_pair, typical
 
-_SIGN_CHANGE = Note(
-    "The ratio's denominator reached zero or changed sign in {count} resamples, so the ratio may "
-    "have no finite interval and this one can mislead. Use Fieller's method, or a difference.",
-    serious=True,
-)
 _ON_LOG_SCALE = Facts(transform="log", smooth=True)
 _OF_ZEROS_AND_ONES = Facts(range=(0, 1), transform="log", smooth=True, cells=True)
 
@@ -118,7 +114,7 @@ class Ratio(WeightedKernel, AdditiveKernel):
         return tally[0] / tally[1]
 
     def cautions(self, tally: list[Array]) -> dict[Note, Array]:
-        return {_SIGN_CHANGE: tally[1] * self.sign <= 0}
+        return {SIGN_CHANGE: tally[1] * self.sign <= 0}
 
     def jackknife(self, counts: Array) -> Array:
         top, bottom = (value[:, np.newaxis] for value in self.tally(counts))

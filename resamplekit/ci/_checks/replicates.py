@@ -6,12 +6,15 @@ from itertools import pairwise
 from resamplekit.ci._checks.failures import Tail, about_failures
 from resamplekit.ci._distribution import Distribution
 from resamplekit.errors import Note
+from resamplekit.statistic import Facts
 
 _FEW_ATOMS = 7
 _VERY_FEW_ATOMS = 3
 _MOST_BIAS = 0.5  # In standard errors. At this, a 95% percentile interval covers about 83%.
 _MOST_BEYOND = 0.58  # The share of replicates that may lie farther from 0 than the estimate.
 _NEAR_ZERO = 3.4  # In standard errors.
+_LEAST_SKEWNESS = 0.1  # Away from 0, as a distance has.
+_LEAST_FOR_A_GAP = 99  # Fewer replicates cannot show that they never cross 0.
 _MOST_TIED = 0.15  # Of subsamples, at an extreme. For a maximum, that share is m / n.
 
 _NAN_ESTIMATE = Note(
@@ -39,14 +42,14 @@ _GAP = Note(
 )
 
 
-def about_replicates(dist: Distribution, lost_tail: Tail | None = None) -> list[Note]:
+def about_replicates(dist: Distribution, facts: Facts, lost_tail: Tail | None = None) -> list[Note]:
     """`lost_tail` is where the dropped replicates would have fallen, if that is known."""
     if math.isnan(dist.t0):
         return [_NAN_ESTIMATE]
-    return [*about_failures(dist, lost_tail), *_about_shape(dist)]
+    return [*about_failures(dist, lost_tail), *_about_shape(dist, facts)]
 
 
-def _about_shape(dist: Distribution) -> list[Note]:
+def _about_shape(dist: Distribution, facts: Facts) -> list[Note]:
     if not dist.usable:
         cure = "The estimate is infinite." if math.isinf(dist.t0) else "Raise R."
         text = f"There are under two usable replicates, so there is no interval. {cure}"
@@ -69,7 +72,12 @@ def _about_shape(dist: Distribution) -> list[Note]:
         notes += _about_extreme(dist)
     if not dist.finite:
         notes.append(_SOME_INFINITE)
-    return [*notes, *_about_atoms(dist), *_about_gap(dist), *_about_bias(dist)]
+    return [*notes, *_about_atoms(dist), *about_gap(dist, facts), *_about_bias(dist)]
+
+
+def about_boundary(dist: Distribution) -> list[Note]:
+    """For replicates that vary. An infinite estimate has a note of its own."""
+    return _about_extreme(dist) if dist.one_sided and math.isfinite(dist.t0) else []
 
 
 def _about_extreme(dist: Distribution) -> list[Note]:
@@ -123,10 +131,12 @@ def _flips_sign(dist: Distribution) -> bool:
     return near > 0.6 * size and far < 1.4 * size
 
 
-def _about_gap(dist: Distribution) -> list[Note]:
+def about_gap(dist: Distribution, facts: Facts) -> list[Note]:
     """Skewness alone, as of a ratio, leaves about half of the replicates beyond the estimate."""
     low, high = dist.range
-    if low < 0 < high:
+    if low < 0 < high or facts.smooth or dist.size < _LEAST_FOR_A_GAP:
+        return []
+    if facts.range[1] - dist.t0 < dist.t0:  # It is nearer the top of its range than 0.
         return []
     bias, se, skewness, _ = dist.moments
     relative_bias = abs(bias) / se
@@ -138,6 +148,9 @@ def _about_gap(dist: Distribution) -> list[Note]:
     if not abs(dist.t0) / se < near_zero:
         return []
     if abs(skewness) > 0.25 + 0.6 * relative_bias:  # As for a reciprocal, or a small sample's IQR.
+        return []
+    outward_skewness = skewness if low >= 0 else -skewness
+    if outward_skewness < _LEAST_SKEWNESS - 1.5 * math.sqrt(6 / dist.size):  # As for an R squared.
         return []
     below, tied = dist.below_and_tied
     nearer_zero = below if low >= 0 else dist.size - below - tied

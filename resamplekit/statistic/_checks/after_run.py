@@ -11,6 +11,7 @@ from resamplekit.errors import Note
 from resamplekit.schemes import Plan
 from resamplekit.statistic._checks.arguments import about_fixed_arguments, about_ignored_weights
 from resamplekit.statistic._checks.copies import about_copies
+from resamplekit.statistic._checks.lifts import about_lifts
 from resamplekit.statistic._checks.probe import Probe
 from resamplekit.statistic._checks.repeatability import about_moving_keys, about_repeats
 from resamplekit.statistic._checks.totals import about_totals
@@ -33,6 +34,7 @@ def about_run(evaluator: Evaluator, plan: Plan, t: Array, copies: bool = True) -
     if plan.traits.needs_smooth and evaluator.outputs.non_smooth.any():
         notes.append(_NOT_SMOOTH)
     notes += about_totals(evaluator.parts, plan)
+    notes += about_lifts(evaluator, plan)
     if evaluator.call.counted is None:
         notes += _about_constant_samples(evaluator, plan)
         for probe in _probes(evaluator, plan, t):

@@ -7,8 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.errors import check_choice
+from resamplekit.errors import Note, check_choice
 from resamplekit.statistic._facts import Facts, Point
+
+SIGN_CHANGE = Note(
+    "The ratio's denominator reached zero or changed sign in {count} resamples, so the ratio may "
+    "have no finite interval and this one can mislead. Report the numerator and the denominator, "
+    "or their difference: rk.stats.contrast(rk.stats.mean).",
+    serious=True,
+)
+NEGATIVE_REFERENCE = Note(
+    "The reference is negative, so the lift, a / b - 1, has the opposite sign to the change: a gain "
+    'shows as a loss. Use kind="difference".',
+    serious=True,
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,15 @@ class Contrast:
     def __call__(self, a: Array, b: Array) -> Array:
         with np.errstate(all="ignore"):
             return self.formula(a, b)
+
+    @property
+    def divides(self) -> bool:
+        """Whether the reference is its denominator."""
+        return self.kind in ("ratio", "lift")
+
+    def reversed_by(self, reference: Array) -> Array:
+        """For each value of the reference, whether it makes a gain look like a loss."""
+        return np.logical_and(self.kind == "lift", np.ravel(reference) < 0)
 
     def facts(self, a: Facts, b: Facts) -> Facts:
         """Of the contrast of two outputs with these facts."""

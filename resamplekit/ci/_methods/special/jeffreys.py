@@ -17,15 +17,11 @@ from resamplekit.ci._method import (
     Naming,
     Serves,
 )
+from resamplekit.ci._methods.special.cell_posterior import posterior_draws
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
-from resamplekit.engine import MOST_CELLS, CellTable, cell_table
+from resamplekit.engine import MOST_CELLS, cell_table
 from resamplekit.result import BootResult, Run
-from resamplekit.schemes import Stream, draw_gammas
 from resamplekit.statistic import Facts
-
-_PRIOR = 0.5
-_MOST_WITH_FULL_PRIOR = 4  # Cells. More of them share the prior of this many.
-_ELEMENTS_AT_ONCE = 2**22
 
 
 def jeffreys(
@@ -37,6 +33,9 @@ def jeffreys(
     where a cell is empty. The prior is ½ on each of the coarsest cells that an output depends on, so
     a proportion gets Beta(x + ½, n − x + ½). With more than four such cells in a sample, each gets
     2 / cells. Strata keep their sizes. Where the estimate is at the end of its range, so is that limit.
+
+    With over eight groups, or a plain function of several outputs and a large R, one set of draws
+    serves all outputs, and the prior is on the coarsest cells that they depend on together.
 
     Parameters
     ----------
@@ -74,7 +73,7 @@ def _suits(run: Run) -> Array:
 def _prepare(run: Run) -> Recipe:
     table = cell_table(run)
     assert table is not None
-    draws = run.remember("jeffreys", lambda: _posterior(table))
+    draws = run.remember("jeffreys", lambda: posterior_draws(table))
     outputs = zip(run.t0.tolist(), draws.T, run.outputs.facts, strict=True)
     return Recipe([_rule(*output) for output in outputs])
 
@@ -94,76 +93,6 @@ def _rule(t0: float, draws: Array, facts: Facts) -> Rule:
         return dist.limit(p)
 
     return Rule(dist, at, resampled=False, detail=detail, bounds=facts.range)
-
-
-def _posterior(table: CellTable) -> Array:
-    """Draws of each output. Those that depend on the same coarse cells share them."""
-    R = table.run.R
-    stream = table.plan.stream.child("jeffreys")
-    coarse, relevant = _coarsest(table, stream)
-    patterns = np.vstack([coarse, relevant])
-    _, firsts, pattern_of = np.unique(patterns, return_index=True, return_inverse=True, axis=1)
-    draws = np.empty(table.run.t.shape)
-    for pattern, first in enumerate(firsts):
-        outputs = pattern_of.ravel() == pattern
-        shapes, cells = _shapes(table, coarse[:, first], relevant[:, first])
-        batch = max(1, _ELEMENTS_AT_ONCE // max(shapes.size, len(table.sample)))
-        for start in range(0, R, batch):
-            span = range(start, min(start + batch, R))
-            counts = _drawn_counts(table, stream, span, shapes, cells)
-            draws[span.start : span.stop, outputs] = table.values(counts)[:, outputs]
-    return draws
-
-
-def _drawn_counts(
-    table: CellTable, stream: Stream, span: range, shapes: Array, cells: Array
-) -> Array:
-    """For each draw, the cells' counts: each stratum's size, split in Dirichlet proportions."""
-    gammas = draw_gammas(stream, span, shapes.ravel()).reshape(len(span), *shapes.shape)
-    proportions = gammas / gammas.sum(axis=2, keepdims=True)
-    counts = np.zeros((len(span), len(table.sample)))
-    counts[:, cells] = table.counts.sum(axis=1) @ proportions
-    return counts
-
-
-def _coarsest(table: CellTable, stream: Stream) -> tuple[Array, Array]:
-    """For each cell and output, the first cell that is interchangeable with it, and if it matters.
-
-    Two cells are interchangeable if more rows in either move the output alike, from arbitrary counts.
-    """
-    moves = _moves(table, stream)
-    slack = 1e-9 * np.abs(moves).max(axis=0)
-    same_sample = table.sample[:, np.newaxis] == table.sample
-    firsts = []
-    for own, own_slack in zip(moves.T, slack, strict=True):
-        alike = np.abs(own[:, np.newaxis] - own) <= own_slack
-        firsts.append((alike & same_sample).argmax(axis=1))
-    return np.transpose(firsts), np.abs(moves) > slack
-
-
-def _moves(table: CellTable, stream: Stream) -> Array:
-    """How each output changes with more rows in each cell, combined over two arbitrary tables."""
-    size = len(table.sample)
-
-    def from_counts(counts: Array) -> Array:
-        values = table.values(np.vstack([counts, counts + 7 * np.eye(size)]))
-        return np.nan_to_num(values[1:] - values[0])
-
-    first, second = 10.0 + stream.integers(range(2), 30, size)
-    return from_counts(first) + math.pi * from_counts(second)  # So that they cannot cancel.
-
-
-def _shapes(table: CellTable, coarse: Array, relevant: Array) -> tuple[Array, Array]:
-    """Each stratum's Dirichlet parameters, and a cell to stand for each of their columns."""
-    cells, codes = np.unique(coarse, return_inverse=True)
-    members = codes[:, np.newaxis] == np.arange(len(cells))
-    possible = table.possible @ members  # Strata × coarse cells.
-    sample = table.sample[cells]
-    cells_in_sample = np.bincount(sample, relevant[cells] & possible.any(axis=0))[sample]
-    prior = _PRIOR * _MOST_WITH_FULL_PRIOR / np.maximum(cells_in_sample, _MOST_WITH_FULL_PRIOR)
-    # Strata share a cell's prior: with ½ in each, an accuracy of 0.99 would be covered 82% of the time.
-    shared_prior = possible * prior / np.maximum(possible.sum(axis=0), 1)
-    return table.counts @ members + shared_prior, cells
 
 
 JEFFREYS = Method(

@@ -95,3 +95,61 @@ def test_text_labels_and_scikit_learn_get_the_same():
 def test_what_is_not_a_function_of_shares_is_refused(statistic, data, options):
     with pytest.raises(ValueError, match="no clusters or weights"):
         rk.ci.jeffreys(rk.boot(statistic, data, 20, **options))
+
+
+@pytest.mark.parametrize("stratified", [False, True])
+def test_the_worst_of_several_groups_follows_their_betas(stratified):
+    successes = np.array([90, 64, 62, 60])
+    groups = np.repeat(np.arange(4), 100)
+    x = (np.arange(100) < successes[:, np.newaxis]).ravel()
+    result = rk.boot(np.mean, x, 3999, by=groups, strata=groups if stratified else None, rng=1)
+    limits = np.array(rk.ci.jeffreys(result.map(np.min)))[:, np.newaxis]
+    levels = 1 - stats.beta.sf(limits, successes + 0.5, 100.5 - successes).prod(axis=1)
+    assert np.abs(levels - [0.025, 0.975]).max() < 4 * np.sqrt(0.025 * 0.975 / 3999)
+
+
+@pytest.mark.parametrize("stratified", [False, True])
+def test_a_hundred_groups_share_their_draws(stratified):
+    groups = np.repeat(np.arange(100), 20)
+    x = np.tile(np.arange(20) < 6, 100)
+    result = rk.boot(rk.stats.mean, x, by=groups, strata=groups if stratified else None, rng=1)
+    interval = rk.ci.jeffreys(result)
+    assert is_beta(interval["7"], 6, 20)
+    close(rk.ci.jeffreys(result["7"]), interval["7"])
+
+
+def test_a_plain_function_of_several_outputs_is_called_once_for_each_draw():
+    calls = []
+
+    def rates(y, pred):
+        calls.append(1)
+        return {"recall": pred[y == 1].mean(), "alarms": pred[y == 0].mean(), "rate": y.mean()}
+
+    result = rk.boot(rates, (Y, PRED), 1999, paired=True, rng=1)
+    calls.clear()
+    interval = rk.ci.jeffreys(result)
+    assert len(calls) < 2100
+    close(rk.ci.jeffreys(result["recall"]), interval["recall"])
+
+
+@pytest.mark.filterwarnings("ignore:divide by zero")
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, dict, "category"])
+@pytest.mark.parametrize("labels", [("no", "yes"), (False, True)])
+def test_an_odds_ratio_from_any_frame_is_as_from_a_tuple(frame, labels):
+    exposed = np.repeat([1, 1, 0, 0], [16, 1, 16, 7])
+    ill = np.repeat([1, 0, 1, 0], [16, 1, 16, 7])
+
+    def odds_ratio(x, y):
+        x, y = np.asarray(x, bool), np.asarray(y, bool)
+        return (x & y).sum() * (~x & ~y).sum() / ((x & ~y).sum() * (~x & y).sum())
+
+    data = {"x": np.array(labels)[exposed], "y": np.array(["a", "b"])[ill], "age": lognormal(40)}
+    if frame == "category":
+        data = pd.DataFrame(data).astype({"x": "category", "y": "category"})
+    else:
+        data = frame(data)
+    of_frame = lambda d: odds_ratio(d["x"] == labels[1], d["y"] == "b")
+    expected = rk.ci.jeffreys(rk.boot(odds_ratio, (exposed, ill), 39, paired=True, rng=1))
+    close(rk.ci.jeffreys(rk.boot(of_frame, data, 39, rng=1)), expected)
+    with pytest.raises(ValueError, match="0/1 columns"):
+        rk.ci.jeffreys(rk.boot(lambda d: of_frame(d) + d["age"].min(), data, 39, rng=1))
