@@ -43,8 +43,10 @@ def label_columns(evaluator: Evaluator, most_levels: int) -> list[Argument] | No
     if stated:
         return [Argument([levels]) for levels in stated]
     call = evaluator.call
-    is_known = all(part.description.kernel is not None for part in evaluator.parts)
-    own_data = call.own_data if is_known else [_binary_part(data) for data in call.own_data]
+    # Only a statistic of cell counts vouches that its data are labels: a mean's may be measurements.
+    is_built_in = all(part.description.kernel is not None for part in evaluator.parts)
+    is_known = is_built_in and any(facts.cells for part in evaluator.parts for facts in part.facts)
+    own_data = call.own_data if is_built_in else [_binary_part(data) for data in call.own_data]
     by_argument = [_columns_of(data) for data in own_data]
     if max(map(len, by_argument)) > _MOST_COLUMNS:
         return None

@@ -1,9 +1,10 @@
 """The checks that each output gets, whatever the level."""
 
 from resamplekit.ci._checks.failures import about_failures, lost_tails
+from resamplekit.ci._checks.gaps import about_gap
 from resamplekit.ci._checks.influence import about_dominant_units
 from resamplekit.ci._checks.poles import POLE, has_pole
-from resamplekit.ci._checks.replicates import about_boundary, about_gap, about_replicates
+from resamplekit.ci._checks.replicates import about_boundary, about_replicates
 from resamplekit.ci._distribution import distributions_of
 from resamplekit.ci._lineage import denominator_of
 from resamplekit.errors import Note
@@ -29,7 +30,7 @@ def about_statistic(run: Run, output: int) -> list[Note]:
         return [*notes, POLE]
     if is_built_in or not dist.varies or not run.traits.shows_shape:
         return notes
-    return [*notes, *about_boundary(dist), *about_gap(dist, facts)]
+    return [*notes, *about_boundary(dist), *about_gap(run, output, dist)]
 
 
 def _find(run: Run, convention: str) -> list[list[Note]]:
@@ -44,7 +45,7 @@ def _find(run: Run, convention: str) -> list[list[Note]]:
             if not is_said:
                 own.append(POLE)
         else:
-            own += about_replicates(dist, facts, tails.get(j))
+            own += about_replicates(run, j, dist, tails.get(j))
         notes.append(own)
     if run.jackknife is not None and run.jackknife.quick:
         dominant = about_dominant_units(run, run.jackknife().influence())

@@ -4,17 +4,14 @@ import math
 from itertools import pairwise
 
 from resamplekit.ci._checks.failures import Tail, about_failures
+from resamplekit.ci._checks.gaps import about_gap
 from resamplekit.ci._distribution import Distribution
 from resamplekit.errors import Note
-from resamplekit.statistic import Facts
+from resamplekit.result import Run
 
 _FEW_ATOMS = 7
 _VERY_FEW_ATOMS = 3
 _MOST_BIAS = 0.5  # In standard errors. At this, a 95% percentile interval covers about 83%.
-_MOST_BEYOND = 0.58  # The share of replicates that may lie farther from 0 than the estimate.
-_NEAR_ZERO = 3.4  # In standard errors.
-_LEAST_SKEWNESS = 0.1  # Away from 0, as a distance has.
-_LEAST_FOR_A_GAP = 99  # Fewer replicates cannot show that they never cross 0.
 _MOST_TIED = 0.15  # Of subsamples, at an extreme. For a maximum, that share is m / n.
 
 _NAN_ESTIMATE = Note(
@@ -33,23 +30,18 @@ _SIGN_FLIPS = Note(
     "the groups instead.",
     serious=True,
 )
-_GAP = Note(
-    "The replicates never cross 0 and are biased away from it, as for a gap between extremes "
-    "(largest minus smallest) or a distance. Such a statistic is not smooth at ties, so the interval "
-    "tends to exclude 0 even where that is the true value. Use rk.ci.band on the signed differences, "
-    "or a permutation test.",
-    serious=True,
-)
 
 
-def about_replicates(dist: Distribution, facts: Facts, lost_tail: Tail | None = None) -> list[Note]:
+def about_replicates(
+    run: Run, output: int, dist: Distribution, lost_tail: Tail | None
+) -> list[Note]:
     """`lost_tail` is where the dropped replicates would have fallen, if that is known."""
     if math.isnan(dist.t0):
         return [_NAN_ESTIMATE]
-    return [*about_failures(dist, lost_tail), *_about_shape(dist, facts)]
+    return [*about_failures(dist, lost_tail), *_about_shape(run, output, dist)]
 
 
-def _about_shape(dist: Distribution, facts: Facts) -> list[Note]:
+def _about_shape(run: Run, output: int, dist: Distribution) -> list[Note]:
     if not dist.usable:
         cure = "The estimate is infinite." if math.isinf(dist.t0) else "Raise R."
         text = f"There are under two usable replicates, so there is no interval. {cure}"
@@ -72,7 +64,7 @@ def _about_shape(dist: Distribution, facts: Facts) -> list[Note]:
         notes += _about_extreme(dist)
     if not dist.finite:
         notes.append(_SOME_INFINITE)
-    return [*notes, *_about_atoms(dist), *about_gap(dist, facts), *_about_bias(dist)]
+    return [*notes, *_about_atoms(dist), *about_gap(run, output, dist), *_about_bias(dist)]
 
 
 def about_boundary(dist: Distribution) -> list[Note]:
@@ -129,34 +121,6 @@ def _flips_sign(dist: Distribution) -> bool:
     if not near < far - dist.tolerance:  # A discrete statistic that takes both signs.
         return False
     return near > 0.6 * size and far < 1.4 * size
-
-
-def about_gap(dist: Distribution, facts: Facts) -> list[Note]:
-    """Skewness alone, as of a ratio, leaves about half of the replicates beyond the estimate."""
-    low, high = dist.range
-    if low < 0 < high or facts.smooth or dist.size < _LEAST_FOR_A_GAP:
-        return []
-    if facts.range[1] - dist.t0 < dist.t0:  # It is nearer the top of its range than 0.
-        return []
-    bias, se, skewness, _ = dist.moments
-    relative_bias = abs(bias) / se
-    if math.isnan(relative_bias):  # Some replicates are infinite.
-        return []
-    near_zero = _NEAR_ZERO
-    if relative_bias > _MOST_BIAS:
-        near_zero += 2 * relative_bias
-    if not abs(dist.t0) / se < near_zero:
-        return []
-    if abs(skewness) > 0.25 + 0.6 * relative_bias:  # As for a reciprocal, or a small sample's IQR.
-        return []
-    outward_skewness = skewness if low >= 0 else -skewness
-    if outward_skewness < _LEAST_SKEWNESS - 1.5 * math.sqrt(6 / dist.size):  # As for an R squared.
-        return []
-    below, tied = dist.below_and_tied
-    nearer_zero = below if low >= 0 else dist.size - below - tied
-    beyond = 1 - (nearer_zero + tied / 2) / dist.size
-    by_chance = 0.5 + 1.5 / math.sqrt(dist.size)
-    return [_GAP] if beyond > max(_MOST_BEYOND, by_chance) else []
 
 
 def _about_atoms(dist: Distribution) -> list[Note]:

@@ -64,3 +64,18 @@ def test_statistics_that_merely_take_both_signs_are_not_flips(centre):
 def test_a_large_bias():
     result = rk.boot(lambda x: len(set(x)), NORMAL, 999, rng=1)
     assert noted(rk.ci.percentile(result), "bias is large")
+
+
+def test_a_modest_r_squared_is_no_gap_but_a_distance_from_the_truth_is():
+    def r_squared(x):
+        return 1 - 1 / np.linalg.inv(np.corrcoef(x.T))[0, 0]
+
+    def rate(statistic, mixing):
+        samples = np.random.default_rng(0).normal(size=(20, 100, 4)) @ mixing
+        results = [rk.boot(statistic, x, 299, rng=1) for x in samples]
+        return np.mean([noted(rk.ci.percentile(each), "not smooth at ties") for each in results])
+
+    mixing = np.eye(4)
+    mixing[1, 0] = 0.42
+    assert rate(r_squared, mixing) <= 0.15
+    assert rate(lambda x: np.linalg.norm(x.mean(axis=0)), 10 * np.eye(4)) >= 0.7

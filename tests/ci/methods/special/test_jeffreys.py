@@ -153,3 +153,9 @@ def test_an_odds_ratio_from_any_frame_is_as_from_a_tuple(frame, labels):
     close(rk.ci.jeffreys(rk.boot(of_frame, data, 39, rng=1)), expected)
     with pytest.raises(ValueError, match="0/1 columns"):
         rk.ci.jeffreys(rk.boot(lambda d: of_frame(d) + d["age"].min(), data, 39, rng=1))
+
+
+def test_a_map_of_means_of_measurements_is_no_statistic_of_counts():
+    result = rk.boot(np.mean, lognormal(40), 20, by=np.arange(40) % 2, rng=1)
+    with pytest.raises(ValueError, match="0/1 columns"):
+        rk.ci.jeffreys(result.map(lambda v: v[0] / v[1]))
