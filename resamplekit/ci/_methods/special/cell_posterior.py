@@ -43,7 +43,9 @@ def _drawn_together(table: CellTable, stream: Stream) -> Array:
     coarse, relevant = _coarsest(table, moves)
     shapes = _fine_shapes(table, coarse, relevant)
     draw = partial(_fine_counts, table, stream, shapes)
-    return _evaluated(table, draw, np.count_nonzero(shapes), np.ones(len(table.run.names), bool))
+    return _evaluated(
+        table, draw, int(np.count_nonzero(shapes)), np.ones(len(table.run.names), bool)
+    )
 
 
 def _drawn_apart(table: CellTable, stream: Stream) -> Array:
