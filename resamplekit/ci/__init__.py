@@ -18,6 +18,7 @@ from resamplekit.ci._methods.percentiles.percentile import percentile
 from resamplekit.ci._methods.pivotal.basic import basic
 from resamplekit.ci._methods.pivotal.normal import normal
 from resamplekit.ci._methods.pivotal.studentized import studentized
+from resamplekit.ci._methods.pivotal.union import union
 from resamplekit.ci._methods.recommended.auto import auto
 from resamplekit.ci._methods.special.jeffreys import jeffreys
 from resamplekit.ci._methods.special.order import order
@@ -44,4 +45,5 @@ __all__ = [
     "ranks",
     "score",
     "studentized",
+    "union",
 ]

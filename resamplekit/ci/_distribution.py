@@ -59,6 +59,7 @@ class Limit(NamedTuple):
     quantile: float | None = None
     note: Note | None = None
     end: End | None = None
+    detail: str = ""  # For the methods text, if something was done to it.
 
 
 UNDEFINED = Limit(math.nan, math.nan)

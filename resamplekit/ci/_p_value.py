@@ -144,7 +144,7 @@ def _one_sided(rule: Rule, null: float, sign: int) -> Inverted:
     zero_width = _has_zero_width(rule)
 
     def limit_at(z: float) -> Limit:
-        return rule.limit(cdf(sign * z))
+        return rule.limit(cdf(sign * z), upper=sign < 0)
 
     def is_past_null(limit: Limit) -> bool:
         return sign * (limit.value - null) > tolerance
@@ -162,7 +162,7 @@ def _one_sided(rule: Rule, null: float, sign: int) -> Inverted:
     z = _threshold(excludes_null)
     if z >= _FARTHEST:
         return Inverted(1.0)
-    tail = Inverted(cdf(z), pdf(z) * _error_of_threshold(rule, sign * z))
+    tail = Inverted(cdf(z), pdf(z) * _error_of_threshold(rule, sign * z, upper=sign < 0))
     if z > 0:
         return tail
 
@@ -192,10 +192,10 @@ def _has_zero_width(rule: Rule) -> bool:
     return rule.resampled or rule.limit(0.1).value == rule.limit(0.9).value
 
 
-def _error_of_threshold(rule: Rule, z: float) -> float:
+def _error_of_threshold(rule: Rule, z: float, upper: bool) -> float:
     """How much z, at which the limit meets the null, varies between seeds: by the delta method."""
-    here = rule.limit(cdf(z))
-    inward = rule.limit(cdf(z - math.copysign(_NUDGE, z)))
+    here = rule.limit(cdf(z), upper)
+    inward = rule.limit(cdf(z - math.copysign(_NUDGE, z)), upper)
     if here.quantile is None or inward.quantile is None:
         error = here.error
         moved = abs(here.value - inward.value)

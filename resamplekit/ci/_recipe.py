@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -72,12 +73,18 @@ class Rule:
     pick: str = ""  # The method behind it, if that was picked for the user.
     naming: Naming | None = None  # If not the method's own.
     bounds: tuple[float, float] = (-math.inf, math.inf)  # Where an open side ends.
+    upper_at: Callable[[float], Limit] | None = None  # If `at` gives lower limits only.
 
-    def limit(self, p: float) -> Limit:
-        """What `at` gives, unless the replicates are too few or all equal."""
+    def limit(self, p: float, upper: bool | None = None) -> Limit:
+        """What `at` gives, unless the replicates are too few or all equal.
+
+        It is the `upper` limit of an interval or the lower; by default, that of the side of p.
+        """
         dist = self.dist
+        is_upper = p > 0.5 if upper is None else upper
+        at = self.upper_at if is_upper and self.upper_at is not None else self.at
         if not self.resampled:
-            return self.at(p)
+            return at(p)
         if not dist.usable:
             return UNDEFINED
         if dist.constant:
@@ -86,7 +93,15 @@ class Rule:
             return Limit(dist.t0 if is_estimate else value)
         if self.used is not None and self.used < 2:
             return UNDEFINED
-        return self.at(p)
+        return at(p)
+
+    def adjusted(self, change: Callable[[Limit], Limit], reverses: bool = False) -> "Rule":
+        """With each limit changed. A change that `reverses` makes lower limits of upper ones."""
+
+        def at(upper: bool, p: float) -> Limit:
+            return change(self.limit(1 - p, not upper) if reverses else self.limit(p, upper))
+
+        return replace(self, at=partial(at, False), upper_at=partial(at, True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,7 +186,9 @@ class Prepared:
         rule = self.recipe.rules[output]
         notes = self.notes_on(output)
         used = rule.dist.size - rule.dist.undecided if rule.used is None else rule.used
-        low, high = (None if p is None else rule.limit(p) for p in request.points)
+        p_low, p_high = request.points
+        low = None if p_low is None else rule.limit(p_low, upper=False)
+        high = None if p_high is None else rule.limit(p_high, upper=True)
         closed = [limit for limit in (low, high) if limit is not None]
         notes += _about_limits(rule, closed, used, self.run.R)
         if low is None:
@@ -188,7 +205,7 @@ class Prepared:
             z0=rule.z0,
             acceleration=rule.acceleration,
             notes=self.advised(notes, rule.pick),
-            detail=rule.detail,
+            detail=_detail(rule, closed),
             pick=rule.pick,
             naming=rule.naming,
         )
@@ -208,6 +225,11 @@ def warned(interval: Interval) -> Interval:
     if any(note.serious for notes in (context.general, *context.by_output) for note in notes):
         warn(notes_of(interval))
     return interval
+
+
+def _detail(rule: Rule, limits: list[Limit]) -> str:
+    details = dict.fromkeys([rule.detail, *(limit.detail for limit in limits)])
+    return ", and ".join(detail for detail in details if detail)
 
 
 def _about_limits(rule: Rule, limits: list[Limit], used: int, R: int) -> list[Note]:

@@ -18,14 +18,19 @@ from resamplekit.engine.jackknife.influence_values import (
     reweighted,
     weighted_evaluator,
 )
+from resamplekit.engine.jackknife.linear_part import linear_part
 from resamplekit.engine.jackknife.nested import inner_ranks
 from resamplekit.engine.jackknife.replicate_errors import (
     StandardErrors,
     batch_errors,
-    looks_smooth,
+    errors_are_quick,
+    from_probes,
+    probed_errors,
     standard_errors,
 )
+from resamplekit.engine.jackknife.smoothness import looks_smooth
 from resamplekit.engine.loading import load
+from resamplekit.engine.reach import lopsided_values
 from resamplekit.engine.running.ledger import Task
 from resamplekit.engine.running.runner import complete
 from resamplekit.engine.setup import bind, make_call, make_form, make_settings

@@ -13,7 +13,7 @@ from resamplekit.errors import Note, TooLargeError, check_choice
 from resamplekit.recorder import recording
 from resamplekit.result import Run
 from resamplekit.schemes import Design, Multinomial, OfUnits, Ordinary, Scheme
-from resamplekit.statistic import Call, read_output
+from resamplekit.statistic import Call, Step, read_output
 
 MOST_EXPANDED = 10**7
 _TWICE = Note(
@@ -123,6 +123,14 @@ def expanded(run: Run, purpose: str) -> Run:
             data=call.data,
             sample_weight=call.sample_weight,
             whole=None if run.whole is None else expanded(run.whole, purpose),
+            mapped_from=_expanded_source(run, purpose),
         )
 
     return run.remember("expanded", expand)
+
+
+def _expanded_source(run: Run, purpose: str) -> tuple[Run, Step] | None:
+    if run.mapped_from is None:
+        return None
+    before, step = run.mapped_from
+    return expanded(before, purpose), step

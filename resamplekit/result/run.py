@@ -142,6 +142,15 @@ class Run:
         known = tuple(dict.fromkeys((*self.fixed_notes, *notes)))
         return replace(self, fixed_notes=known, remarks=(*self.remarks, *remarks))
 
+    def head(self, count: int) -> "Run":
+        """Its first replicates, for work on those alone. Their picks share that work too."""
+
+        def shortened() -> "Run":
+            whole = None if self.whole is None else self.whole.head(count)
+            return replace(self, t=self.t[:count], whole=whole, mapped_from=None)
+
+        return self.remember(("head", count), shortened)
+
     def pick(self, key: Any) -> "Run":
         return self.at(find(self.names, key))
 

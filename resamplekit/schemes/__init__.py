@@ -1,8 +1,12 @@
 """Ways of resampling: pass one to ``boot(..., scheme=)``, or subclass `Scheme`."""
 
+from resamplekit.schemes._derived.departures import ExtraCopies, Lopsided, lopsided_units
 from resamplekit.schemes._derived.inner import (
     batch_deletions,
     batch_of_row,
+    drawn_units,
+    group_deletions,
+    groups_of_slots,
     inner_deletions,
     inner_resamples,
 )

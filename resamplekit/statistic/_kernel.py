@@ -74,6 +74,7 @@ class Kernel(ABC):
     _least_batch: int = 1
     _light = False  # Whether thousands of replicates are done before threads would have started.
     _self_contained: bool = False  # It reads nothing that could change, so needs no later check.
+    _is_quotient: bool = False  # Whether it divides by something that may be near zero.
     _is_twin: bool = False  # Of another library's function, whose errors and warnings it keeps.
     # It tells what the statistic is, but its values may differ, as float64 ones do from float32.
     _describes_only: bool = False
@@ -120,6 +121,7 @@ class Kernel(ABC):
     def _inherit(self, kernels: Sequence["Kernel"]) -> None:
         """Take over what holds of the kernels that this one is made of."""
         self.notes = tuple(dict.fromkeys(note for kernel in kernels for note in kernel.notes))
+        self._is_quotient = any(kernel._is_quotient for kernel in kernels)
         self._self_contained = all(kernel._self_contained for kernel in kernels)
         self._is_twin = any(kernel._is_twin for kernel in kernels)
         self._describes_only = any(kernel._describes_only for kernel in kernels)

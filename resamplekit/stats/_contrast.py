@@ -182,6 +182,7 @@ class _TwoSamples(Kernel):
     ) -> None:
         self.kernels = first, second
         self._inherit(self.kernels)
+        self._is_quotient |= contrast.kind != "difference"
         self.contrast = contrast
         self.paired = paired
         self.n = first.n if paired else first.n + second.n

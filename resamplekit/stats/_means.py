@@ -89,6 +89,7 @@ class Total(Mean):
 class Ratio(WeightedKernel, AdditiveKernel):
     """Its tally is the two means."""
 
+    _is_quotient = True
     _takes_negative_weights = True
 
     def __init__(self, numerator: Array, denominator: Array, sample_weight: Any) -> None:

@@ -69,7 +69,8 @@ def about_range(limits: list[Limit], dist: Distribution | None) -> list[Note]:
         return [_UNDEFINED]
     if any(map(math.isinf, values)):
         return [unbounded_note(dist)]
-    if dist is not None and any(_may_be_impossible(value, dist) for value in values):
+    unexplained = [limit.value for limit in limits if limit.end not in explained and not limit.note]
+    if dist is not None and any(_may_be_impossible(value, dist) for value in unexplained):
         return [_MAY_BE_IMPOSSIBLE]
     return []
 

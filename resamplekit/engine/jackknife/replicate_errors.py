@@ -1,5 +1,6 @@
 """A standard error for the estimate and for every replicate, with no formula from the user."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,7 +8,15 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.engine.jackknife.influence_values import jackknife_of
+from resamplekit.engine.jackknife.linear_part import linear_part
 from resamplekit.engine.jackknife.nested import nested_evaluator, reduce_nested
+from resamplekit.engine.jackknife.probes import (
+    MOST_GROUPS,
+    jackknifed_data,
+    jackknifed_probes,
+    modelled_errors,
+)
+from resamplekit.engine.jackknife.smoothness import FEWEST_VALUES, distinct_changes
 from resamplekit.engine.running.ledger import Task
 from resamplekit.engine.running.runner import complete
 from resamplekit.result import Run, norm
@@ -25,9 +34,11 @@ from resamplekit.schemes import (
 from resamplekit.statistic import Evaluated, Evaluator
 
 _INNER = 100  # Inner resamples by default, and so the most units for which deleting is cheaper.
-_FEWEST_VALUES = 9
 _VALUES_AT_ONCE = 2**16
 _MOST_VALUES = 2**26
+# The values that jackknives of all replicates can go through in under a second.
+_QUICK_IN_CLOSED_FORM = 12_000_000
+_QUICK_BY_DELETING = 60_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +68,52 @@ def standard_errors(run: Run, inner: int | None, cure: str) -> StandardErrors:
     return StandardErrors(se[0], se[1:], tuple(sources), tuple(~deleting))
 
 
+def probed_errors(run: Run, probes: int, cure: str) -> StandardErrors:
+    """By a jackknife of so many replicates. The linear part gives a linear output's with no calls."""
+    _, plan = nested_evaluator(run, "Without se=, the studentized interval", cure)
+    if run.outputs.non_smooth.any():  # The jackknife misjudges these.
+        return from_probes(run, probes, lambda head: standard_errors(head, None, cure))
+    linear = linear_part(run)
+    is_linear = np.zeros(len(run.names), bool) if linear is None else linear.is_all
+    se = np.empty(run.t.shape)
+    if not is_linear.all():
+        se = modelled_errors(run, jackknifed_probes(run, probes, linear), linear)
+    if linear is not None:
+        se[:, is_linear] = linear.se[:, is_linear]
+    kind = "a grouped jackknife" if plan.size > MOST_GROUPS else "a jackknife"
+    modelled = _modelled_from(kind, probes)
+    sources = ("the jackknife's influence values" if each else modelled for each in is_linear)
+    return StandardErrors(jackknifed_data(run), se, tuple(sources))
+
+
+def from_probes(run: Run, probes: int, measure: Callable[[Run], StandardErrors]) -> StandardErrors:
+    """`measure` gives exact standard errors. It is applied to the first replicates alone."""
+    probed = measure(run.head(probes))
+    se = modelled_errors(run, probed.se, linear_part(run))
+    sources = tuple(_modelled_from(source, probes) for source in probed.sources)
+    se0 = np.where(probed.resampled or False, run.reference.se, probed.se0)
+    return StandardErrors(se0, se, sources, probed.resampled)
+
+
+def _modelled_from(source: str, probes: int) -> str:
+    return f"{source} in {probes:,} resamples, and from a regression on those in the rest"
+
+
+def errors_are_quick(run: Run, batches: int | None = None) -> bool:
+    """Whether every replicate can have a jackknife, of units or of `batches`, within a second."""
+    evaluator, plan = run.evaluator, run.plan
+    if evaluator is None or plan is None or not evaluator.compiled:
+        return False
+    if not all(step.linear for step in evaluator.steps):
+        return False
+    values = run.R * plan.design.n
+    if batches is None and _in_closed_form(evaluator, plan):
+        return values * evaluator.width <= _QUICK_IN_CLOSED_FORM
+    deletions = batches or plan.size
+    effort = sum(kernel.effort for kernel in evaluator.kernels)
+    return deletions <= _INNER and values * deletions * effort <= _QUICK_BY_DELETING
+
+
 def _suits_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
     smooth = ~evaluator.outputs.non_smooth
     count = units_of(plan.design).count
@@ -64,29 +121,7 @@ def _suits_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
         return smooth
     if count > _INNER:
         return np.zeros_like(smooth)
-    return smooth & (_distinct_changes(run) >= min(count, _FEWEST_VALUES))
-
-
-def _distinct_changes(run: Run) -> Array:
-    """Deletions move a quantile, or a function of a few, to just a handful of values."""
-    changes = jackknife_of(run).changes
-    with np.errstate(invalid="ignore"):
-        rounded = np.round(changes / np.abs(changes).max(axis=0), 8)
-    return np.array([len(np.unique(column)) for column in rounded.T])
-
-
-def looks_smooth(run: Run, cheaply: bool) -> Array:
-    """Which outputs are stated to be smooth or, failing that, show no sign of being otherwise."""
-    stated = [facts.smooth for facts in run.outputs.facts]
-    if cheaply or None not in stated or run.jackknife is None or run.data is None:
-        return ~run.outputs.non_smooth
-    most = len(run.jackknife().changes)
-    if run.data.is_vector and run.data.originals()[0].dtype.kind in "biuf":  # Ties limit it too.
-        most = min(most, len(np.unique(run.data.originals()[0])))
-    varied = _distinct_changes(run) >= min(most - most // 4, _FEWEST_VALUES)
-    return np.array(
-        [seen if said is None else said for said, seen in zip(stated, varied, strict=True)]
-    )
+    return smooth & (distinct_changes(run) >= min(count, FEWEST_VALUES))
 
 
 def batch_errors(run: Run, count: int) -> StandardErrors:

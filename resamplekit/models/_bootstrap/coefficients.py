@@ -24,6 +24,14 @@ class StandardErrors:
         kind = self.options.get("cov_type")
         return f"each refit ({kind}-robust)" if kind else "each refit"
 
+    @property
+    def _is_slow(self) -> bool:
+        return self.family.batched
+
+    @property
+    def _is_linear(self) -> bool:
+        return self.family.linear
+
     def __call__(self, data: Any) -> Any:
         errors = self.family.errors(with_response(self.fixed, data), self.options)
         return _by_name(self.family, errors)

@@ -19,6 +19,7 @@ _KINDS = {"OLS": "ordinary", "WLS": "weighted"}
 class LeastSquares(GeneralizedLinear):
     extras = ("weights",)  # Those of OLS are all 1, and so are left out.
     iterates = False
+    linear = True
 
     @classmethod
     def candidates(cls, fit: Any, columns: Columns) -> Iterator[Self]:

@@ -40,6 +40,7 @@ class Family(ABC):
     lost_variables: Mapping[str, Array] = field(default_factory=dict)
 
     batched: ClassVar[bool] = False  # Whether `solver` serves. Schemes of weights need it.
+    linear: ClassVar[bool] = False  # Whether the estimates are linear in the response.
     has_errors: ClassVar[bool] = True  # Whether `bse` is on the scale of the estimates.
     simulates_groups: ClassVar[bool] = False  # Whether its distribution covers the fit's groups.
     trims_frame: ClassVar[bool] = False  # Whether statsmodels keeps no trace of rows it dropped.

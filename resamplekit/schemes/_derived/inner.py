@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.schemes._interface.design import Design, units_of
+from resamplekit.schemes._interface.design import Design, Units, units_of
 from resamplekit.schemes._interface.scheme import Scheme
 from resamplekit.schemes._planning.plan import Plan
 from resamplekit.schemes._random.stream import Stream, count_positions, draw_positions, fold
@@ -24,10 +24,10 @@ class _Nested(Scheme):
         outer = self.outer
         owner = np.arange(draws.start, draws.stop) // self.size
         span = range(int(owner[0]), int(owner[-1]) + 1)
-        return _drawn_units(outer, span), owner - span.start
+        return drawn_units(outer, span), owner - span.start
 
 
-def _drawn_units(plan: Plan, replicates: range) -> Array:
+def drawn_units(plan: Plan, replicates: range) -> Array:
     """An exchangeable scheme's draws as units, each in the slot of a unit of its stratum."""
     if isinstance(plan.scheme, UnitScheme):
         return plan.scheme.draw_units(plan.design, plan.stream, replicates)
@@ -69,6 +69,25 @@ class _InnerDeletions(_Nested):
         return units_of(design).spread(fold(kept, pools, pool_of))
 
 
+@dataclass(frozen=True, eq=False)
+class _WithoutGroups(_Nested):
+    group_of_slot: Array
+
+    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
+        pools, pool_of = self.pools(replicates)
+        rows_of = units_of(design).rows_of
+        kept = self._kept(replicates)
+        return [rows_of(pools[pool][own]) for pool, own in zip(pool_of, kept, strict=True)]
+
+    def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
+        pools, pool_of = self.pools(replicates)
+        return units_of(design).spread(fold(self._kept(replicates).view(np.uint8), pools, pool_of))
+
+    def _kept(self, draws: range) -> Array:
+        deleted = np.arange(draws.start, draws.stop)[:, np.newaxis] % self.size
+        return self.group_of_slot != deleted
+
+
 class _WithoutBatches(_Nested):
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
         first = replicates.start // self.size
@@ -92,6 +111,20 @@ def batch_of_row(n: int, count: int) -> Array:
 def batch_deletions(plan: Plan, count: int) -> Plan:
     """Draw ``r * count + j`` is replicate r without its j-th batch."""
     return plan.perturbed(_WithoutBatches(plan, count), "deletion of a batch")
+
+
+def groups_of_slots(units: Units, most: int) -> Array:
+    """Slots are dealt in turn, so each stratum is spread evenly. Its only slot would get -1."""
+    sizes = np.diff(units.bounds)
+    is_dealt = np.repeat(sizes > 1, sizes)
+    by_position = np.where(is_dealt, (np.cumsum(is_dealt) - 1) % most, -1)
+    return units.by_unit(by_position[np.newaxis])[0]
+
+
+def group_deletions(plan: Plan, group_of_slot: Array) -> Plan:
+    """With g groups, draw ``r * g + j`` is replicate r without the slots of group j."""
+    count = max(int(group_of_slot.max()) + 1, 1)
+    return plan.perturbed(_WithoutGroups(plan, count, group_of_slot), "deletion in a probe")
 
 
 def inner_resamples(plan: Plan, size: int) -> Plan:

@@ -146,6 +146,14 @@ class Evaluator:
             summaries.append(description.data_summary(output) if source >= 0 else None)
         return summaries
 
+    def describing_kernels(self) -> list[list[Kernel | None]]:
+        """For each output, the kernel, if any, of each statistic that it may depend on."""
+        every = [part.description.kernel for part in self.parts]
+        if self.outputs.sources is None:
+            return [every] * self.estimate.size
+        own = [part.description.kernel for part in self.parts for _ in range(part.estimate.size)]
+        return [[own[source]] if source >= 0 else every for source in self.outputs.sources.tolist()]
+
     def jackknife(self, counts: Array) -> Array:
         """Closed-form changes on deleting one copy of a row, as (replicates, rows, outputs)."""
         with np.errstate(all="ignore"):

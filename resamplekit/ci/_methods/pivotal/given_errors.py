@@ -56,10 +56,8 @@ def supplied_errors(run: Run, given: Errors, are_variances: bool) -> StandardErr
     return StandardErrors(se0, se, ("a supplied formula",) * len(se0))
 
 
-def own_errors(run: Run) -> StandardErrors | None:
+def own_errors(run: Run) -> StandardErrors:
     """Those of a statistic that offers ``standard_error``, such as a model's refit."""
-    if not offers_errors(run):
-        return None
     whole = run.whole or run
     function = _error_function(run)
     errors = whole.remember("own errors", lambda: _evaluated(whole, function))
@@ -70,6 +68,16 @@ def own_errors(run: Run) -> StandardErrors | None:
 def offers_errors(run: Run) -> bool:
     """Whether the statistic gives standard errors for these outputs."""
     return bool(_error_function(run)) and not _is_mapped(run)
+
+
+def errors_are_slow(run: Run) -> bool:
+    """Whether they cost many times what the estimates do, as a batched model's do."""
+    return bool(protocol_attribute(_error_function(run), "_is_slow"))
+
+
+def errors_give_a_pivot(run: Run) -> bool:
+    """Whether they are those of least squares, which do not move with the estimates."""
+    return offers_errors(run) and bool(protocol_attribute(_error_function(run), "_is_linear"))
 
 
 def lost_errors(run: Run) -> bool:

@@ -1,7 +1,7 @@
 """The bootstrap-t interval."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,13 +27,20 @@ from resamplekit.ci._methods.pivotal.given_errors import (
     LOST_BY_MAP,
     Errors,
     lost_errors,
+    offers_errors,
     own_errors,
     supplied_errors,
     without_errors,
 )
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.ci._transform import Scale, Transform, about_domain, scales_for
-from resamplekit.engine import StandardErrors, batch_errors, standard_errors
+from resamplekit.engine import (
+    StandardErrors,
+    batch_errors,
+    from_probes,
+    probed_errors,
+    standard_errors,
+)
 from resamplekit.errors import Note, check_count
 from resamplekit.result import BootResult, Run
 
@@ -44,6 +51,7 @@ _NO_ERROR = NoteWithCures(
     cures=("bca", "percentile"),
 )
 _GIVE_ERRORS = "Pass se= or var=, as an output's name or a function of the resample."
+_FEWEST_PROBES = 2
 _ROUNDING = 1e-10  # Of the estimate's standard error.
 
 
@@ -58,6 +66,7 @@ def studentized(
     var: Errors = None,
     inner: int | None = None,
     batches: int | None = None,
+    probes: int | None = None,
 ) -> Interval:
     """The bootstrap-t interval: ``t0 - se0 * z``, for quantiles z of ``(t - t0) / se``.
 
@@ -78,6 +87,9 @@ def studentized(
         Use an inner bootstrap of this size.
     batches : int, optional
         For a block scheme: use a jackknife of so many runs of consecutive rows, such as 10.
+    probes : int, optional
+        Measure the standard error in only so many replicates, such as 150, and model it in the
+        rest. A probe's jackknife makes at most 20 calls, whatever the size of the data.
 
     Returns
     -------
@@ -108,6 +120,7 @@ def studentized(
         var=var,
         inner=inner,
         batches=batches,
+        probes=probes,
     )
 
 
@@ -170,23 +183,14 @@ def _prepare(
     var: Errors = None,
     inner: int | None = None,
     batches: int | None = None,
+    probes: int | None = None,
 ) -> Recipe:
     distributions = distributions_of(run, convention)
     scales, notes = scales_for(transform, run)
-    if se is not None:
-        errors = supplied_errors(run, se, are_variances=False)
-    elif var is not None:
-        errors = supplied_errors(run, var, are_variances=True)
-    elif batches is not None:
-        errors = batch_errors(run, check_count(batches, "batches", 2))
-    elif inner is not None:
-        errors = _nested_errors(run, check_count(inner, "inner", 2), _cure(run))
-    elif lost_errors(run):
-        errors = _nested_errors(run, None, LOST_BY_MAP)
+    measure = _way_to_measure(run, se, var, inner, batches)
+    if measure is None and lost_errors(run):
         notes.append(Note(LOST_BY_MAP))
-    else:
-        own = own_errors(run)
-        errors = _nested_errors(run, None, _cure(run)) if own is None else own
+    errors = _errors(run, measure, probes)
 
     rules = []
     for j, (dist, scale) in enumerate(zip(distributions, scales, strict=True)):
@@ -195,12 +199,43 @@ def _prepare(
     return Recipe(rules, notes, transformable=transform is None)
 
 
-def _nested_errors(run: Run, inner: int | None, cure: str) -> StandardErrors:
-    """From a jackknife or a bootstrap of each resample. `cure` ends the error if neither can run."""
-    return run.remember(("errors", inner), lambda: standard_errors(run, inner, cure))
+_Measure = Callable[[Run], StandardErrors]
+
+
+def _way_to_measure(
+    run: Run, se: Errors, var: Errors, inner: int | None, batches: int | None
+) -> _Measure | None:
+    """How the options or the statistic give a replicate's standard error, if they do."""
+    if se is not None:
+        return partial(supplied_errors, given=se, are_variances=False)
+    if var is not None:
+        return partial(supplied_errors, given=var, are_variances=True)
+    if batches is not None:
+        return partial(batch_errors, count=check_count(batches, "batches", 2))
+    if inner is not None:
+        return partial(_nested_errors, inner=check_count(inner, "inner", 2))
+    if offers_errors(run):
+        return own_errors
+    return None
+
+
+def _errors(run: Run, measure: _Measure | None, probes: int | None) -> StandardErrors:
+    if probes is None or check_count(probes, "probes", _FEWEST_PROBES) >= run.R:
+        return _nested_errors(run, None) if measure is None else measure(run)
+    if measure is None:
+        return run.remember(("probed", probes), lambda: probed_errors(run, probes, _cure(run)))
+    return from_probes(run, probes, measure)
+
+
+def _nested_errors(run: Run, inner: int | None) -> StandardErrors:
+    """From a jackknife or a bootstrap of each resample."""
+    return run.remember(("errors", inner), lambda: standard_errors(run, inner, _cure(run)))
 
 
 def _cure(run: Run) -> str:
+    """The end of the error where resamples cannot be resampled."""
+    if lost_errors(run):
+        return LOST_BY_MAP
     if run.traits.block_length:
         return f"{_GIVE_ERRORS} Or pass batches=10."
     return _GIVE_ERRORS
@@ -226,7 +261,13 @@ def _estimates(run: Run, options: Mapping[str, Any]) -> Run:
             "se=, var=, inner= and batches= each fix the standard errors. Pass one of them; got "
             f"{'= and '.join(given)}=."
         )
-    return without_errors(run, options.get("se" if "se" in given else "var"))
+    errors = options.get("se" if "se" in given else "var")
+    if options.get("probes") is not None and errors is not None and not callable(errors):
+        raise ValueError(
+            "Every replicate holds its own standard error already, so there is nothing to model. "
+            "Drop probes=."
+        )
+    return without_errors(run, errors)
 
 
 STUDENTIZED = Method(

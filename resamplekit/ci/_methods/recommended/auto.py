@@ -18,11 +18,20 @@ from resamplekit.ci._method import (
     label_of,
     valid_methods,
 )
+from resamplekit.ci._methods.recommended.bounds import Reach
 from resamplekit.ci._methods.recommended.monotone import mapped_rules
-from resamplekit.ci._methods.recommended.picks import Pick, fallback_pick, fallbacks, first_picks
+from resamplekit.ci._methods.recommended.picks import (
+    STUDENTIZING,
+    Pick,
+    fallback_pick,
+    fallbacks,
+    first_picks,
+)
 from resamplekit.ci._recipe import Prepared, Recipe, Rule, interval_by
+from resamplekit.engine import lopsided_values
 from resamplekit.errors import Note
 from resamplekit.result import BootResult, Run
+from resamplekit.statistic import UNKNOWN
 
 _TAIL = 0.005  # A pick must be bounded at 99%, whatever the level, so that the levels nest.
 _NO_STATISTIC = Note(
@@ -154,17 +163,19 @@ def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> R
     if not rule.resampled:
         return replace(rule, notes=[why, *rule.notes], bounds=(low, high))
 
-    tried_studentizing = first is not None and first.method == "studentized"
-    studentizing_failed = tried_studentizing and pick.method != "studentized"
+    tried_studentizing = first is not None and first.method in STUDENTIZING
+    studentizing_failed = tried_studentizing and pick.method not in STUDENTIZING
     notes = [*rule.notes, *about_hard_case(run, output, rule.dist, studentizing_failed)]
     if rule.dist.usable and rule.dist.constant and math.isfinite(high - low):
         return _whole_range(rule, notes, low, high)
 
-    def clipped(p: float) -> Limit:
-        limit = rule.limit(p)
+    def clipped(limit: Limit) -> Limit:
         return limit._replace(value=min(max(limit.value, low), high))
 
-    return replace(rule, at=clipped, notes=[why, *notes], bounds=(low, high))
+    rule = rule.adjusted(clipped)
+    if pick.method == "union" and (low, high) == UNKNOWN.range:
+        rule = rule.adjusted(Reach(rule.dist, lambda: lopsided_values(run)[:, output]).checked)
+    return replace(rule, notes=[why, *notes], bounds=(low, high))
 
 
 def _whole_range(rule: Rule, notes: list[Note], low: float, high: float) -> Rule:

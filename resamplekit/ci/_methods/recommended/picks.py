@@ -1,25 +1,27 @@
 """Which method `auto` tries for each output. docs/choosing.md has these rules as a table."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from resamplekit.ci._distribution import Distribution, distributions_of
 from resamplekit.ci._method import METHODS, label_of, valid_methods
 from resamplekit.ci._methods.pivotal.given_errors import offers_errors
-from resamplekit.ci._sample import fewest_units
-from resamplekit.engine import looks_smooth
+from resamplekit.ci._methods.recommended.studentizing import (
+    MOST_UNITS,
+    Options,
+    error_options,
+    is_worthwhile,
+    pivotal_outputs,
+)
+from resamplekit.engine import expanded, looks_smooth
 from resamplekit.result import Run
+from resamplekit.schemes import Traits
 from resamplekit.statistic import NATURAL_SCALES, Facts
 
-Options = tuple[tuple[str, Any], ...]
-
-# Above so many units BCa covers about as well as the studentized interval, at far less cost.
-_MOST_UNITS = 1000
-_MOST_PLAIN_UNITS = 100  # For a statistic whose jackknife has no closed form.
-_MOST_BLOCKS = 1000
-_MOST_JACKKNIFE_VALUES = 200_000  # Units times outputs, for each resample.
-_BATCHES = 10
+STUDENTIZING = ("studentized", "union")
+_MOST_SKEWNESS = 0.5  # Of the replicates. With more, the statistic is far from linear.
 
 # The methods for particular statistics, in order of preference, and why each is picked.
 _SPECIAL = {
@@ -43,12 +45,8 @@ def first_picks(run: Run) -> list[Pick | None]:
     picks = _special_picks(run, valid)
     if None not in picks:
         return picks
-    studentizing = _studentizing(run) if "studentized" in valid else None
-    smooth = looks_smooth(run, cheaply=studentizing is None or offers_errors(run))
-    for j, facts in enumerate(run.outputs.facts):
-        if picks[j] is None:
-            picks[j] = _general_pick(run, facts, smooth[j], studentizing)
-    return picks
+    general = _general_picks(run, valid)
+    return [special or other for special, other in zip(picks, general, strict=True)]
 
 
 def _special_picks(run: Run, valid: list[str]) -> list[Pick | None]:
@@ -62,11 +60,31 @@ def _special_picks(run: Run, valid: list[str]) -> list[Pick | None]:
     return picks
 
 
-def _general_pick(
-    run: Run, facts: Facts, smooth: bool, studentizing: Options | None
-) -> Pick | None:
+def _general_picks(run: Run, valid: list[str]) -> list[Pick | None]:
     """The first rule that fits decides."""
-    traits = run.traits
+    by_scheme = _pick_by_scheme(run.traits)
+    if by_scheme is not None:
+        return [by_scheme] * len(run.names)
+    if run.plan and run.evaluator and run.plan.size <= MOST_UNITS:
+        run = expanded(run, "The recommended interval")
+    smooth = ~run.outputs.non_smooth if offers_errors(run) else looks_smooth(run)
+    options = error_options(run) if "studentized" in valid and smooth.any() else None
+    pivotal = pivotal_outputs(run) if options is not None else None
+
+    picks: list[Pick | None] = []
+    for j, (facts, dist) in enumerate(zip(run.outputs.facts, distributions_of(run), strict=True)):
+        if not smooth[j]:
+            picks.append(Pick("percentile", "the statistic is not smooth, or is noisy"))
+        elif options is None or pivotal is None:
+            picks.append(_without_errors(run, facts, dist))
+        elif is_worthwhile(run, pivotal[j], _is_skewed(dist)):
+            picks.append(_studentizing(pivotal[j], _transform(facts) + options, valid))
+        else:
+            picks.append(_bias_corrected(run))
+    return picks
+
+
+def _pick_by_scheme(traits: Traits) -> Pick | None:
     if traits.target == "posterior":
         return Pick("percentile", "the replicates are draws from a posterior")
     if traits.resized:
@@ -74,15 +92,37 @@ def _general_pick(
     # Percentiles ignore the degrees of freedom, so they cover less, even for a quantile.
     if not traits.shows_shape or traits.df < math.inf:
         return Pick("normal", "the design gives a variance and its degrees of freedom")
-    if not smooth:
-        return Pick("percentile", "the statistic is not smooth")
-    if studentizing is not None:
-        return Pick("studentized", "the statistic is smooth", _transform(facts) + studentizing)
+    return None
+
+
+def _studentizing(is_pivotal: bool, options: Options, valid: list[str]) -> Pick:
+    if is_pivotal or "union" not in valid:  # A user's scheme may list only one.
+        return Pick("studentized", "the statistic is smooth", options)
+    reason = "the statistic is smooth, but its standard error may move with it"
+    return Pick("union", reason, options)
+
+
+def _without_errors(run: Run, facts: Facts, dist: Distribution) -> Pick | None:
+    """In so many units, only a pole or a kink skews a smooth statistic, and BCa then overcorrects."""
+    is_large = run.plan is not None and run.plan.size > MOST_UNITS
+    if is_large and facts.smooth is None and _is_skewed(dist):
+        return Pick("percentile", "the statistic is far from linear")
+    return _bias_corrected(run)
+
+
+def _bias_corrected(run: Run) -> Pick | None:
     if run.jackknife is not None:
         return Pick("bca", "studentizing would gain little here, or cannot be done")
-    if traits.block_length is None:
+    if run.traits.block_length is None:
         return Pick("bc", "these replicates have no standard errors or influence values")
     return None
+
+
+def _is_skewed(dist: Distribution) -> bool:
+    """Or heavy-tailed, as beside a pole that the replicates pass on both sides."""
+    if not dist.varies or not dist.finite:
+        return False
+    return abs(dist.moments.skewness) > _MOST_SKEWNESS or dist.moments.kurtosis > 5
 
 
 def _transform(facts: Facts) -> Options:
@@ -93,37 +133,6 @@ def _transform(facts: Facts) -> Options:
         if scale.default_for == facts.range:
             return (("transform", name),)
     return ()
-
-
-def _studentizing(run: Run) -> Options | None:
-    """The options that give each replicate a standard error; None if that is not worth its cost."""
-    if run.plan is None or run.evaluator is None:
-        return None
-    units = run.plan.size
-
-    if offers_errors(run):  # As a model's refit does.
-        return () if units <= _MOST_UNITS else None
-
-    block_length = run.traits.block_length
-    if block_length is not None:
-        if 2 * _BATCHES <= units <= _MOST_BLOCKS * block_length:
-            return (("batches", _BATCHES),)
-        return None
-
-    # Each resample needs a jackknife of its own.
-    if not run.traits.exchangeable or not run.traits.fixed_size:
-        return None
-    closed_form = run.evaluator.closed_form
-    most_units = _MOST_UNITS if closed_form else _MOST_PLAIN_UNITS
-    if units <= most_units:
-        return ()
-
-    # A small group needs it too, whatever the size of the others, unless that would take minutes.
-    if not closed_form and units > 2 * _MOST_PLAIN_UNITS:
-        return None
-    if units * run.evaluator.width > _MOST_JACKKNIFE_VALUES:
-        return None
-    return () if fewest_units(run) <= most_units // 2 else None
 
 
 def fallbacks(run: Run, valid: list[str]) -> list[str]:

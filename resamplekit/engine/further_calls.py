@@ -1,0 +1,64 @@
+"""Calls of the statistic after the run, which its outputs share however they are picked or mapped."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from resamplekit._types import Array
+from resamplekit.engine.running.runner import complete, evaluation
+from resamplekit.recorder import recording
+from resamplekit.result import Run, find
+from resamplekit.schemes import Plan
+from resamplekit.statistic import Evaluated, Evaluator
+
+
+def values_on(run: Run, key: Hashable, label: str, plan: Plan, count: int) -> Array:
+    """The outputs on the first `count` draws of a plan, which `key` identifies."""
+    if run.mapped_from is not None:
+        before, step = run.mapped_from
+        return run.remember(key, lambda: step.apply(values_on(before, key, label, plan, count)))
+    if run.whole is not None:
+        return _picked(run, run.whole, values_on(run.whole, key, label, plan, count))
+
+    def compute() -> Array:
+        task = evaluation(label, run.need_evaluator(label), plan, count)
+        return complete(task, run.settings.unsaved).values
+
+    return run.remember(key, compute)
+
+
+def tried_on(run: Run, label: str, make_plan: Callable[[], tuple[Plan, int]]) -> Array:
+    """The same on draws that the user never asked for, so errors give NaN and warnings are dropped."""
+    if run.whole is not None:
+        return _picked(run, run.whole, tried_on(run.whole, label, make_plan))
+
+    def compute() -> Array:
+        plan, count = make_plan()
+        evaluator = run.need_evaluator(label)
+        if not count:
+            return np.empty((0, evaluator.estimate.size))
+        task = evaluation(label, evaluator, plan, count)
+        task = replace(task, compute=partial(_tolerant, evaluator, plan))
+        with recording():
+            return complete(task, run.settings.unsaved).values
+
+    return run.remember(label, compute)
+
+
+def _picked(run: Run, whole: Run, values: Array) -> Array:
+    if run.names == whole.names:
+        return values
+    return values[:, np.atleast_1d(find(whole.names, list(run.names)))]
+
+
+def _tolerant(evaluator: Evaluator, plan: Plan, span: range) -> Evaluated:
+    try:
+        with recording(), np.errstate(all="ignore"):
+            return Evaluated(evaluator(plan, span).values)
+    except Exception:
+        if len(span) == 1:
+            return Evaluated(np.full((1, evaluator.estimate.size), np.nan))
+    singles = [_tolerant(evaluator, plan, range(j, j + 1)).values for j in span]
+    return Evaluated(np.concatenate(singles))
