@@ -3,7 +3,7 @@
 import functools
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any, ParamSpec
 
 import numpy as np
@@ -117,6 +117,11 @@ class Kernel(ABC):
     def _levels(self) -> list[Levels] | None:
         """Of each argument, if a statistic of cell counts first turns its data into labels."""
         return None
+
+    def _jackknife_blocks(self, counts: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """Some rows, the only outputs that they move, and `jackknife` for those."""
+        changes = np.reshape(self.jackknife(cast_weights(self, counts)), (*counts.shape, -1))
+        yield np.arange(self.n), np.arange(changes.shape[2]), changes
 
     def _inherit(self, kernels: Sequence["Kernel"]) -> None:
         """Take over what holds of the kernels that this one is made of."""

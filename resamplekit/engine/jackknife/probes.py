@@ -10,7 +10,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.engine.further_calls import values_on
 from resamplekit.engine.jackknife.linear_part import LinearPart
-from resamplekit.result import Run, norm
+from resamplekit.result import Run, batches, norm
 from resamplekit.schemes import Plan, Units, drawn_units, group_deletions, groups_of_slots, units_of
 
 MOST_GROUPS = 20  # The deletions in each probe.
@@ -80,8 +80,6 @@ class _Groups:
 
 def _linear_changes(plan: Plan, probes: int, groups: _Groups, slopes: Array) -> Array:
     """What the same deletions do to the linear part, which is a sum of the strata's means."""
-    from scipy.sparse import csr_array
-
     units = groups.units
     strata = np.zeros(units.count, np.intp) if units.strata is None else units.strata
     sizes = np.bincount(strata)[strata]
@@ -89,10 +87,8 @@ def _linear_changes(plan: Plan, probes: int, groups: _Groups, slopes: Array) -> 
     is_deleted = groups.of_slot == np.arange(groups.count)[:, np.newaxis]
     lost = np.array([np.bincount(strata, each)[strata] for each in is_deleted])
     reweighting = np.where(is_deleted, -1.0, lost / np.maximum(sizes - lost, 1))
-    is_sparse = np.count_nonzero(slopes) < slopes.size / 5
-    by_unit = csr_array(slopes) if is_sparse else slopes
-    drawn = (drawn_units(plan, range(r, r + 1))[0] for r in range(probes))
-    return np.array([reweighting @ by_unit[each] for each in drawn])
+    drawn = (each for span in batches(plan, probes) for each in drawn_units(plan, span))
+    return np.array([reweighting @ slopes.take(each, axis=0) for each in drawn])
 
 
 def modelled_errors(run: Run, probed: Array, linear: LinearPart | None) -> Array:
@@ -127,12 +123,10 @@ def _modelled(t: Array, probed: Array, guess: Array | None, chances: Array) -> A
 
 
 def _normal_scores(t: Array) -> Array:
-    """Tied replicates share theirs."""
-    from scipy.special import ndtri
-
-    ordered = np.sort(t)
-    ranks = (ordered.searchsorted(t, "left") + ordered.searchsorted(t, "right")) / 2
-    return ndtri(ranks / len(t))
+    """By Tukey's lambda approximation. Tied replicates share theirs."""
+    _, place, ties = np.unique(t, return_inverse=True, return_counts=True)
+    levels = (np.cumsum(ties) - ties / 2) / len(t)
+    return (4.91 * (levels**0.14 - (1 - levels) ** 0.14))[place]
 
 
 def _predicted(scores: Array, offset: Array | None, response: Array, fitted: Array) -> Array:

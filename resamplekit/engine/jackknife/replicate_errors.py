@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.engine.jackknife.by_group import errors_by_group
 from resamplekit.engine.jackknife.influence_values import jackknife_of
 from resamplekit.engine.jackknife.linear_part import linear_part
 from resamplekit.engine.jackknife.nested import nested_evaluator, reduce_nested
@@ -36,6 +37,7 @@ from resamplekit.statistic import Evaluated, Evaluator
 _INNER = 100  # Inner resamples by default, and so the most units for which deleting is cheaper.
 _VALUES_AT_ONCE = 2**16
 _MOST_VALUES = 2**26
+_MOST_GROUPS_AT_ONCE = 64
 # The values that jackknives of all replicates can go through in under a second.
 _QUICK_IN_CLOSED_FORM = 12_000_000
 _QUICK_BY_DELETING = 60_000_000
@@ -96,7 +98,7 @@ def from_probes(run: Run, probes: int, measure: Callable[[Run], StandardErrors])
 
 
 def _modelled_from(source: str, probes: int) -> str:
-    return f"{source} in {probes:,} resamples, and from a regression on those in the rest"
+    return f"{source} in {probes:,} probe resamples and modelled by regression in the rest"
 
 
 def errors_are_quick(run: Run, batches: int | None = None) -> bool:
@@ -108,7 +110,7 @@ def errors_are_quick(run: Run, batches: int | None = None) -> bool:
         return False
     values = run.R * plan.design.n
     if batches is None and _in_closed_form(evaluator, plan):
-        return values * evaluator.width <= _QUICK_IN_CLOSED_FORM
+        return values * _moved_by_a_row(evaluator, plan) <= _QUICK_IN_CLOSED_FORM
     deletions = batches or plan.size
     effort = sum(kernel.effort for kernel in evaluator.kernels)
     return deletions <= _INNER and values * deletions * effort <= _QUICK_BY_DELETING
@@ -142,8 +144,22 @@ def _in_closed_form(evaluator: Evaluator, plan: Plan) -> bool:
     design = plan.design
     few = units_of(design).count <= _INNER
     quick = few or all(step.linear for step in evaluator.steps)
-    fits = design.n * evaluator.width <= _MOST_VALUES
+    fits = design.n * _moved_by_a_row(evaluator, plan) <= _MOST_VALUES
     return evaluator.closed_form and quick and fits and (design.clusters is None or not few)
+
+
+def _is_by_group(evaluator: Evaluator, plan: Plan) -> bool:
+    """Whether each output is one group's own, so that the other groups' rows can be skipped."""
+    sources = evaluator.outputs.sources
+    are_own = sources is not None and bool((sources >= 0).all())
+    return are_own and bool(evaluator.call.data.groups) and plan.design.clusters is None
+
+
+def _moved_by_a_row(evaluator: Evaluator, plan: Plan) -> int:
+    """The number of outputs whose change must be worked out when a row is deleted."""
+    if _is_by_group(evaluator, plan):
+        return evaluator.width // len(evaluator.call.data.groups)
+    return evaluator.width
 
 
 def _by_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
@@ -151,8 +167,10 @@ def _by_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
     units = units_of(plan.design)
     k = evaluator.estimate.size
     if _in_closed_form(evaluator, plan):
-        first = _closed_form(evaluator, units, np.ones((1, plan.design.n), np.uint8))
-        batch = max(1, _VALUES_AT_ONCE // (plan.design.n * evaluator.width))
+        first = _closed_form(evaluator, plan, np.ones((1, plan.design.n), np.uint8))
+        batch = max(1, _VALUES_AT_ONCE // (plan.design.n * _moved_by_a_row(evaluator, plan)))
+        if _is_by_group(evaluator, plan):  # So that each group's calls serve many rows.
+            batch *= min(len(evaluator.call.data.groups), _MOST_GROUPS_AT_ONCE)
         task = Task("standard errors", partial(_span, evaluator, plan), run.R, k, batch, True)
         return np.vstack([first, complete(task, run.settings.unsaved).values])
     reduce = partial(_jackknife_error, units, np.ones((1, units.count), np.uint8))
@@ -161,10 +179,13 @@ def _by_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:
 
 
 def _span(evaluator: Evaluator, plan: Plan, span: range) -> Evaluated:
-    return Evaluated(_closed_form(evaluator, units_of(plan.design), plan.weights(span)))
+    return Evaluated(_closed_form(evaluator, plan, plan.weights(span)))
 
 
-def _closed_form(evaluator: Evaluator, units: Units, counts: Array) -> Array:
+def _closed_form(evaluator: Evaluator, plan: Plan, counts: Array) -> Array:
+    units = units_of(plan.design)
+    if _is_by_group(evaluator, plan):
+        return errors_by_group(evaluator, units, counts)
     changes = evaluator.jackknife(counts)
     if units.of_row is not None:
         changes = np.add.reduceat(changes[:, units.rows], units.starts, axis=1)

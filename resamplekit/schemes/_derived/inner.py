@@ -41,7 +41,7 @@ class _InnerResamples(_Nested):
         (pools, pool_of) = self.pools(replicates)
         slots = units.at_positions(draw_positions(stream, replicates, units.bounds))
         drawn = pools[pool_of[:, np.newaxis], slots]
-        return drawn if design.clusters is None else list(map(units.rows_of, drawn))
+        return drawn if design.clusters is None else units.rows_of_each(drawn)
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
         units = units_of(design)
@@ -60,7 +60,7 @@ class _InnerDeletions(_Nested):
         drawn = pools[pool_of[:, np.newaxis], kept]
         if design.clusters is None and not design.sizes:
             return drawn
-        return list(map(units_of(design).rows_of, drawn))  # The samples' lengths differ.
+        return units_of(design).rows_of_each(drawn)  # The samples' lengths differ.
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
         pools, pool_of = self.pools(replicates)
@@ -75,9 +75,7 @@ class _WithoutGroups(_Nested):
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
         pools, pool_of = self.pools(replicates)
-        rows_of = units_of(design).rows_of
-        kept = self._kept(replicates)
-        return [rows_of(pools[pool][own]) for pool, own in zip(pool_of, kept, strict=True)]
+        return units_of(design).rows_of_each(pools[pool_of], self._kept(replicates))
 
     def weights(self, design: Design, stream: Stream, replicates: range) -> Array:
         pools, pool_of = self.pools(replicates)

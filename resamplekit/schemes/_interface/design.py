@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -100,6 +101,15 @@ class Units:
         sizes = self.sizes[units]
         shift = self.starts[units] - (np.cumsum(sizes) - sizes)
         return self.rows[np.repeat(shift, sizes) + np.arange(sizes.sum())]
+
+    def rows_of_each(self, units: Array, kept: Array | None = None) -> list[Array]:
+        """`rows_of` for each row of a matrix of units, or for those of its places that are `kept`."""
+        flat = units.ravel() if kept is None else units[kept]
+        sizes = np.ones((1, 1), np.intp) if self.of_row is None else self.sizes[units]
+        sizes = np.broadcast_to(sizes, units.shape) if kept is None else sizes * kept
+        rows = self.rows_of(flat)
+        edges = [0, *np.cumsum(sizes.sum(axis=1)).tolist()]
+        return [rows[start:stop] for start, stop in pairwise(edges)]
 
     def by_unit(self, weights: Array) -> Array:
         """Weights of positions as weights of units."""

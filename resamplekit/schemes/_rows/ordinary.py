@@ -32,7 +32,7 @@ class UnitScheme(Scheme):
 
     def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
         drawn = self.draw_units(design, stream, replicates)
-        return drawn if design.clusters is None else list(map(units_of(design).rows_of, drawn))
+        return drawn if design.clusters is None else units_of(design).rows_of_each(drawn)
 
     def check(self, design: Design) -> list[Note]:
         return about_units(design)

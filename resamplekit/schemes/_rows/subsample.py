@@ -86,7 +86,7 @@ class Subsample(Scheme):
         taken = np.zeros(units.count, bool)
         kernels.draw_subsets(uniforms, units.bounds, shares, self.replace, taken, drawn)
         drawn = np.sort(drawn if units.order is None else units.order[drawn], axis=1)
-        return drawn if design.clusters is None else list(map(units.rows_of, drawn))
+        return drawn if design.clusters is None else units.rows_of_each(drawn)
 
     def check(self, design: Design) -> list[Note]:
         units = units_of(design)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import accumulate, pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from resamplekit._types import Array
 from resamplekit.data import Dataset
 from resamplekit.errors import check_choice
 from resamplekit.schemes import Deletions, Multinomial, Plan, units_of
-from resamplekit.statistic._arguments.stack import Stack
+from resamplekit.statistic._arguments.stack import Ragged, Stack
 
 Arguments = tuple[Any, ...]
 
@@ -164,7 +164,7 @@ class Call:
             return [draws] * len(self.data.members)
         if isinstance(draws, np.ndarray) and _sizes_are_fixed(draws, self.data.sizes):
             return list(self.data.split(draws))
-        return list(zip(*(self.data.split(np.asarray(draw)) for draw in draws), strict=True))
+        return _ragged_members(draws, self.data.sizes)
 
     def _r_form(self, plan: Plan, draw: Array, kind: str) -> Array:
         """The second argument of R's forms: indices, frequencies, or weights."""
@@ -202,6 +202,16 @@ class Call:
             member.with_column(sample, column, rows) if column in member.column_names() else sample
             for member, sample, rows in zip(self.data.members, samples, id_rows, strict=True)
         )
+
+
+def _ragged_members(draws: Any, sizes: tuple[int, ...]) -> list[Ragged]:
+    """Each independent sample's own row numbers, where draws differ in how many they take."""
+    rows, edges = Ragged.of(draws)
+    members = []
+    for start, stop in pairwise(accumulate(sizes, initial=0)):
+        places = np.flatnonzero((rows >= start) & (rows < stop))
+        members.append(Ragged(rows[places] - start, places.searchsorted(edges)))
+    return members
 
 
 def _sizes_are_fixed(draws: Array, sizes: tuple[int, ...]) -> bool:

@@ -16,6 +16,21 @@ class Rectangle(NamedTuple):
     arguments: tuple[Any, ...]
 
 
+class Ragged(NamedTuple):
+    """Arrays of any lengths, end to end, and where each starts and stops."""
+
+    values: Array
+    edges: Array
+
+    @classmethod
+    def of(cls, rows: Any) -> "Ragged":
+        if isinstance(rows, Ragged):
+            return rows
+        if isinstance(rows, np.ndarray) and rows.ndim == 2:
+            return cls(rows.ravel(), np.arange(len(rows) + 1) * rows.shape[1])
+        return cls(np.concatenate(rows), np.cumsum([0, *map(len, rows)]))
+
+
 @dataclass(frozen=True, eq=False)
 class Stack:
     """Each argument's resamples, end to end. They are copies, which a statistic is free to change.
@@ -29,7 +44,7 @@ class Stack:
     @classmethod
     def of_rows(cls, sources: Sequence[Any], rows: Sequence[Any]) -> "Stack":
         """From each argument's data, and the rows of it that each resample takes."""
-        flat = {id(own): _end_to_end(own) for own in rows}  # Paired arguments share their rows.
+        flat = {id(own): Ragged.of(own) for own in rows}  # Paired arguments share their rows.
         pairs = zip(sources, rows, strict=True)
         values = tuple(_take(source, flat[id(own)][0]) for source, own in pairs)
         return cls(values, np.array([flat[id(own)][1] for own in rows]))
@@ -78,15 +93,9 @@ class Stack:
                 yield group, places, Stack(values, np.array([edges] * len(values)))
 
 
-def _end_to_end(rows: Any) -> tuple[Array, Array]:
-    if isinstance(rows, np.ndarray) and rows.ndim == 2:
-        return rows.ravel(), np.arange(len(rows) + 1) * rows.shape[1]
-    return np.concatenate(rows), np.cumsum([0, *map(len, rows)])
-
-
 def _joined(samples: Sequence[Any]) -> tuple[Any, Array]:
     if not isinstance(samples[0], dict):
-        return _end_to_end([np.asanyarray(sample) for sample in samples])
+        return Ragged.of([np.asanyarray(sample) for sample in samples])
     columns = {key: _joined([sample[key] for sample in samples]) for key in samples[0]}
     edges = next(iter(columns.values()))[1]
     return {key: values for key, (values, _) in columns.items()}, edges

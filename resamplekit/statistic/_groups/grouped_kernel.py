@@ -1,6 +1,6 @@
 """The kernels of several groups, as one kernel of all their rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -80,13 +80,15 @@ class GroupedKernel(Kernel):
         return all(kernel.closed_form for kernel in self.kernels)
 
     def jackknife(self, counts: Array) -> Array:
-        changes = np.zeros((*counts.shape, len(self.kernels), self.size))
+        changes = np.zeros((*counts.shape, len(self.kernels) * self.size))
+        for rows, outputs, own in self._jackknife_blocks(counts):
+            changes[:, rows[:, np.newaxis], outputs] = own
+        return changes.reshape(*counts.shape, len(self.kernels), self.size)
+
+    def _jackknife_blocks(self, counts: Array) -> Iterator[tuple[Array, Array, Array]]:
         for g, (kernel, own) in enumerate(zip(self.kernels, self._split(counts)[0], strict=True)):
-            rows = self._rows(g)[:, np.newaxis]
-            changes[:, rows, g, self.places[g]] = np.reshape(
-                kernel.jackknife(own), (*own.shape, -1)
-            )
-        return changes
+            changes = np.reshape(kernel.jackknife(own), (*own.shape, -1))
+            yield self._rows(g), g * self.size + self.places[g], changes
 
     def _data_summary(self, output: int) -> DataSummary | None:
         g, place = divmod(output, self.size)

@@ -14,6 +14,8 @@ from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.ci._transform import Transform
 from resamplekit.result import BootResult, Run
 
+_JOINING = "joined at their outer limits by resamplekit's own rule"
+
 
 def union(
     result: BootResult,
@@ -93,7 +95,7 @@ def _with_percentile(studentized: Rule) -> Rule:
         studentized,
         at=partial(_outer, studentized, min),
         upper_at=partial(_outer, studentized, max),
-        detail=f"the first {studentized.detail}",
+        detail=f"{_JOINING}, the first {studentized.detail}",
     )
 
 
@@ -110,8 +112,7 @@ UNION = replace(
     name="union",
     naming=Naming(
         "union",
-        "our own rule of taking the outer limits of the studentized (bootstrap-t) and percentile "
-        "methods",
+        "the union of the studentized (bootstrap-t) and percentile intervals",
         "Efron and Tibshirani 1993",
     ),
     prepare=_prepare,
