@@ -1,0 +1,68 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import optimize, stats
+
+import resamplekit as rk
+
+G = np.random.default_rng
+
+
+def median_by_optimizer(x):
+    return optimize.minimize_scalar(lambda m: np.abs(x - m).sum()).x
+
+
+def noisy_median(x, rng):
+    return np.median(x) + 1e-6 * rng.normal()
+
+
+def imputed_mean(x, rng):
+    return np.concatenate([x, rng.choice(x, len(x))]).mean()
+
+
+def pick(statistic, data, **options):
+    return rk.ci.auto(rk.boot(statistic, data, R=99, rng=1, **options)).methods[0]
+
+
+@pytest.mark.parametrize("n", [12, 31, 200, 6000])
+@pytest.mark.parametrize("seed", range(2))
+def test_noisy_and_stepwise_functions_get_no_jackknife_interval(n, seed):
+    x = G(seed).normal(size=n)
+    assert pick(median_by_optimizer, x) == "percentile"
+    assert pick(lambda x: np.subtract(*np.percentile(x, [75, 25])), x) == "percentile"
+    assert pick(noisy_median, x, pass_rng=True) == "percentile"
+    assert pick(imputed_mean, x, pass_rng=True) == "percentile"
+
+
+@pytest.mark.parametrize("n", [12, 31, 200])
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        lambda x: x.std() / x.mean(),
+        lambda x: (x**3).mean() / (x**2).mean() ** 1.5,
+        lambda x: optimize.brentq(lambda m: np.tanh(x - m).sum(), -50, 50),
+        lambda x: np.abs(x[:, None] - x).mean() / x.mean(),
+    ],
+)
+def test_smooth_functions_are_seen_to_be(statistic, n):
+    assert pick(statistic, G(0).lognormal(size=n)) == "union"
+
+
+def test_ranks_ties_and_a_small_subgroup_are_smooth():
+    a, b = G(0).normal(size=(2, 60))
+    assert pick(lambda a, b: np.corrcoef(*stats.rankdata([a, b], axis=1))[0, 1], (a, b), paired=True) == "union"
+    assert pick(lambda x: x.std(), np.arange(60) % 4) == "union"
+    assert pick(lambda a, b: a[b].std(), (a, np.arange(60) < 15), paired=True) == "union"
+
+
+def test_a_median_of_clusters_is_not_smooth():
+    frame = pd.DataFrame({"y": G(0).normal(size=60), "id": np.arange(60) // 3})
+    assert pick(lambda d: d.y.median(), frame, clusters="id") == "percentile"
+
+
+def test_a_function_that_refuses_larger_data_is_judged_by_its_jackknife():
+    def cv(x):
+        assert len(x) <= 30
+        return x.std() / x.mean()
+
+    assert pick(cv, G(0).lognormal(size=30)) == "union"
