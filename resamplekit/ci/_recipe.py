@@ -95,11 +95,11 @@ class Rule:
             return UNDEFINED
         return at(p)
 
-    def adjusted(self, change: Callable[[Limit], Limit], reverses: bool = False) -> "Rule":
-        """With each limit changed. A change that `reverses` makes lower limits of upper ones."""
+    def adjusted(self, change: Callable[[Limit], Limit]) -> "Rule":
+        """The same, with each limit changed."""
 
         def at(upper: bool, p: float) -> Limit:
-            return change(self.limit(1 - p, not upper) if reverses else self.limit(p, upper))
+            return change(self.limit(p, upper))
 
         return replace(self, at=partial(at, False), upper_at=partial(at, True))
 
@@ -111,6 +111,7 @@ class Recipe:
     rules: Sequence[Rule]
     notes: Sequence[Note] = ()
     transformable: bool = False  # Whether it takes transform=, and was given none.
+    answered: Sequence[Note] = ()  # The run's notes that are no threat to these limits.
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +136,9 @@ class Prepared:
             of_run = tuple(note for note in self.run.fixed_notes if not note.of_replicates)
         else:
             of_run = self.run.notes
-        return (*of_run, *self.recipe.notes)
+        answered = self.recipe.answered
+        weighed = (replace(note, serious=False) if note in answered else note for note in of_run)
+        return (*weighed, *self.recipe.notes)
 
     @property
     def _ignores_replicates(self) -> bool:

@@ -1,5 +1,6 @@
 """What intervals need to know of the sample itself: its size, and a kernel's summary of it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -65,3 +66,15 @@ def data_summaries(run: Run, kind: type) -> list[Any]:
 
 def has_data_summary(kind: type, run: Run) -> Array:
     return np.array([summary is not None for summary in data_summaries(run, kind)])
+
+
+def effective_units(run: Run, output: int) -> float:
+    """How many units of equal influence would give as steady a variance."""
+    if run.jackknife is None or run.outputs.facts[output].smooth is False:
+        return math.inf
+    influence = run.jackknife().influence()
+    values = run.remember("influence", influence.divided)[:, output]
+    with np.errstate(all="ignore"):
+        squares = np.square(values / np.abs(values).max())
+        counted = squares if influence.counts is None else influence.counts * squares
+        return float(counted.sum() ** 2 / (counted @ squares))

@@ -64,15 +64,20 @@ class CellTable:
 
     def values(self, counts: Array) -> Array:
         """The run's outputs for each row of cell counts, which need not be whole."""
-        return self._evaluate(self.evaluator, self.run.t0.size, counts)
+        return self._evaluate(self.evaluator, self.run.t0.size, counts, self.repeats)
 
     def own_values(self, counts: Array) -> Array:
         """The same for the statistic's own outputs, before any was picked, mapped or contrasted."""
-        return self._evaluate(replace(self.evaluator, steps=()), self.evaluator.width, counts)
+        own = replace(self.evaluator, steps=())
+        return self._evaluate(own, own.width, counts, self.repeats)
 
-    def _evaluate(self, evaluator: Evaluator, width: int, counts: Array) -> Array:
-        scheme = _Counts(counts, self.repeats)
-        rows = int(self.counts.sum()) * self.repeats
+    def estimate(self) -> Array:
+        """The run's outputs for the observed counts, with no row repeated."""
+        return self._evaluate(self.evaluator, self.run.t0.size, self.counts.sum(axis=0)[None], 1)[0]
+
+    def _evaluate(self, evaluator: Evaluator, width: int, counts: Array, repeats: int) -> Array:
+        scheme = _Counts(counts.astype(np.float64, copy=False), repeats)
+        rows = int(self.counts.sum()) * repeats
         compiled = evaluator.compiled
         batch = evaluator.batch_size if compiled else 1 + 2**18 // rows
         compute = partial(evaluator, self.plan.perturbed(scheme, "posterior draw"))
@@ -177,10 +182,13 @@ def _possible(counts: Array, sample: Array, truth: Array | None) -> Array:
 
 
 def _reproduces(table: CellTable) -> bool:
-    """Whether the counts give the estimate. A plain function gets more rows, so must not count them."""
-    observed = table.counts.sum(axis=0)
+    """Whether the counts give the estimate. A plain function gets more rows, so must not count them.
+
+    Where a cell is empty it may, as a fit that stops on its way to infinity does.
+    """
+    estimate = table.estimate()
     other = 1 + np.arange(len(table.sample)) % 3
-    estimate, of_other, of_twice = table.values(np.array([observed, other, 2 * other], float))
+    of_other, of_twice = table.values(np.array([other, 2 * other], float))
     if not table.evaluator.compiled and not agrees(of_other, of_twice, np.array(1e-12)):
         return False
     return agrees(estimate, table.run.t0, 1e-6 * np.nan_to_num(np.abs(estimate), posinf=0) + 1e-12)

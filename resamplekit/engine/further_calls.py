@@ -20,7 +20,7 @@ def values_on(run: Run, key: Hashable, label: str, plan: Plan, count: int) -> Ar
         before, step = run.mapped_from
         return run.remember(key, lambda: step.apply(values_on(before, key, label, plan, count)))
     if run.whole is not None:
-        return _picked(run, run.whole, values_on(run.whole, key, label, plan, count))
+        return own_columns(run, values_on(run.whole, key, label, plan, count))
 
     def compute() -> Array:
         task = evaluation(label, run.need_evaluator(label), plan, count)
@@ -32,7 +32,7 @@ def values_on(run: Run, key: Hashable, label: str, plan: Plan, count: int) -> Ar
 def tried_on(run: Run, label: str, make_plan: Callable[[], tuple[Plan, int]]) -> Array:
     """The same on draws that the user never asked for, so errors give NaN and warnings are dropped."""
     if run.whole is not None:
-        return _picked(run, run.whole, tried_on(run.whole, label, make_plan))
+        return own_columns(run, tried_on(run.whole, label, make_plan))
 
     def compute() -> Array:
         plan, count = make_plan()
@@ -47,10 +47,14 @@ def tried_on(run: Run, label: str, make_plan: Callable[[], tuple[Plan, int]]) ->
     return run.remember(label, compute)
 
 
-def _picked(run: Run, whole: Run, values: Array) -> Array:
-    if run.names == whole.names:
-        return values
-    return values[:, np.atleast_1d(find(whole.names, list(run.names)))]
+def own_columns(run: Run, of_whole: Array) -> Array:
+    """A picked run's share of values whose last axis is the outputs that it was picked from.
+
+    Working on those and picking afterwards gives an output the same digits, alone or among others.
+    """
+    if run.whole is None:
+        return of_whole
+    return of_whole.take(np.atleast_1d(find(run.whole.names, list(run.names))), axis=-1)
 
 
 def _tolerant(evaluator: Evaluator, plan: Plan, span: range) -> Evaluated:

@@ -1,5 +1,6 @@
 """The values that a statistic can reach, as lopsided resamples of the data show them."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -10,8 +11,8 @@ from resamplekit.engine.further_calls import tried_on
 from resamplekit.result import Run
 from resamplekit.schemes import Lopsided, Plan, lopsided_units, units_of
 
-LOPSIDED_RESAMPLES = 200
-_CANDIDATES = 3 * LOPSIDED_RESAMPLES
+_RESAMPLES = 400
+_CANDIDATES = 3 * _RESAMPLES
 
 
 def lopsided_values(run: Run) -> Array:
@@ -27,7 +28,7 @@ def lopsided_values(run: Run) -> Array:
 
 
 def _columns(array: Array) -> int:
-    return array.size // len(array)
+    return math.prod(np.shape(array)[1:])
 
 
 def _lopsided_plan(plan: Plan, columns: int) -> tuple[Plan, int]:
@@ -39,7 +40,7 @@ def _lopsided_plan(plan: Plan, columns: int) -> tuple[Plan, int]:
         distinct = np.count_nonzero(np.bincount(lopsided_units(units, stream, candidate)))
         if distinct > columns + 1:
             chosen.append(candidate)
-        if len(chosen) == LOPSIDED_RESAMPLES:
+        if len(chosen) == _RESAMPLES:
             break
     scheme = Lopsided(np.array(chosen))
     return replace(plan, scheme=scheme, stream=stream, step="lopsided resample"), len(chosen)

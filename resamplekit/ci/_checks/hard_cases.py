@@ -2,10 +2,9 @@
 
 import math
 
-import numpy as np
-
+from resamplekit.ci._checks.high_moments import rests_on_unseen_tail
 from resamplekit.ci._distribution import Distribution
-from resamplekit.ci._sample import data_summaries, fewest_units, unit_name
+from resamplekit.ci._sample import data_summaries, effective_units, fewest_units, unit_name
 from resamplekit.errors import Note
 from resamplekit.result import Run
 from resamplekit.statistic import Spread
@@ -67,7 +66,13 @@ def _reason(run: Run, output: int, dist: Distribution, studentizing_failed: bool
             "the data are skewed or heavy-tailed, so their variance depends on rare values that a "
             f"sample of {n:,} may miss. Use a robust measure of spread, such as the IQR."
         )
-    if n >= 20 and _effective_units(run, output) < _LEAST_EFFECTIVE_UNITS:
+    if run.outputs.facts[output].smooth is None and rests_on_unseen_tail(run, output):
+        return (
+            "the data are skewed, and the statistic rests on their variance or higher moments. Those "
+            f"depend on rare values that a sample of {n:,} may miss. Use a measure that is based on "
+            "quantiles, or get more data."
+        )
+    if n >= 20 and effective_units(run, output) < _LEAST_EFFECTIVE_UNITS:
         return (
             f"one of the {n:,} {unit}s accounts for nearly all the variance. Check it, or use a "
             "robust statistic."
@@ -79,15 +84,3 @@ def _is_heavy_tailed(spread: Spread, n: int) -> bool:
     if spread.kurtosis > 4 + n / 25:
         return True
     return n < 25 and abs(spread.skewness) > 1
-
-
-def _effective_units(run: Run, output: int) -> float:
-    """How many units of equal influence would give as steady a variance."""
-    if run.jackknife is None or run.outputs.facts[output].smooth is False:
-        return math.inf
-    influence = run.jackknife().influence()
-    values = run.remember("influence", influence.divided)[:, output]
-    with np.errstate(all="ignore"):
-        squares = np.square(values / np.abs(values).max())
-        counted = squares if influence.counts is None else influence.counts * squares
-        return float(counted.sum() ** 2 / (counted @ squares))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.engine.further_calls import own_columns
 from resamplekit.result import Run, batches, precision
 from resamplekit.schemes import Plan, Units, units_of
 
@@ -25,7 +26,12 @@ class LinearPart:
 
 def linear_part(run: Run) -> LinearPart | None:
     """None without a jackknife of the very units that the scheme draws. It calls no statistic."""
-    return run.remember("linear part", lambda: _linear_part(run))
+    whole = run.whole or run
+    part = whole.remember("linear part", lambda: _linear_part(whole))
+    if part is None:
+        return None
+    fields = (part.slopes, part.se0, part.se, part.is_all)
+    return LinearPart(*(own_columns(run, each) for each in fields))
 
 
 def _linear_part(run: Run) -> LinearPart | None:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.engine.further_calls import values_on
-from resamplekit.engine.jackknife.linear_part import LinearPart
+from resamplekit.engine.further_calls import own_columns, values_on
+from resamplekit.engine.jackknife.influence_values import jackknife_of
+from resamplekit.engine.jackknife.linear_part import LinearPart, linear_part
 from resamplekit.result import Run, batches, norm
 from resamplekit.schemes import Plan, Units, drawn_units, group_deletions, groups_of_slots, units_of
 
@@ -18,12 +19,18 @@ _PROBES_PER_TERM = 8
 _FEWEST_NEIGHBOURS = 10
 
 
-def jackknifed_probes(run: Run, probes: int, linear: LinearPart | None) -> Array:
+def jackknifed_probes(run: Run, probes: int) -> Array:
     """The standard error in each probe, by a jackknife that deletes groups of units if it must.
 
     Grouping adds noise, but the linear part suffers nearly the same, and its true value is known.
     """
+    whole = run.whole or run
+    return own_columns(run, whole.remember(("probed", probes), lambda: _jackknifed(whole, probes)))
+
+
+def _jackknifed(run: Run, probes: int) -> Array:
     plan = run.need_plan("probes=")
+    linear = linear_part(run)
     units = units_of(plan.design)
     groups = _Groups.of(units)
     deleting = group_deletions(plan, groups.of_slot)
@@ -39,12 +46,11 @@ def jackknifed_probes(run: Run, probes: int, linear: LinearPart | None) -> Array
 
 def jackknifed_data(run: Run) -> Array:
     """The estimate's own standard error, from the jackknife of the data."""
-    assert run.jackknife is not None
-    influence = run.jackknife().influence()
+    influence = jackknife_of(run.whole or run).influence()
     strata = influence.strata
     sizes = np.array([len(influence.values)]) if strata is None else np.bincount(strata)[strata]
     sizes = sizes[:, np.newaxis]
-    return norm(influence.values / np.sqrt(sizes * np.maximum(sizes - 1, 1)))
+    return own_columns(run, norm(influence.values / np.sqrt(sizes * np.maximum(sizes - 1, 1))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,9 +101,9 @@ def modelled_errors(run: Run, probed: Array, linear: LinearPart | None) -> Array
     """The standard errors of all replicates, from those of the probes."""
     chances = run.need_plan("probes=").stream.child("probes").uniforms(range(1), run.R)[0]
     se = np.empty(run.t.shape)
-    for j in range(se.shape[1]):
-        guess = None if linear is None or not linear.se0[j] else linear.se[:, j]
-        se[:, j] = _modelled(run.t[:, j], probed[:, j], guess, chances)
+    for j in range(len(run.names)):
+        guess = None if linear is None or not linear.se0[j] else linear.se[:, j].copy()
+        se[:, j] = _modelled(run.t[:, j], probed[:, j].copy(), guess, chances)
     se[: len(probed)] = probed
     return se
 

@@ -79,7 +79,7 @@ def probed_errors(run: Run, probes: int, cure: str) -> StandardErrors:
     is_linear = np.zeros(len(run.names), bool) if linear is None else linear.is_all
     se = np.empty(run.t.shape)
     if not is_linear.all():
-        se = modelled_errors(run, jackknifed_probes(run, probes, linear), linear)
+        se = modelled_errors(run, jackknifed_probes(run, probes), linear)
     if linear is not None:
         se[:, is_linear] = linear.se[:, is_linear]
     kind = "a grouped jackknife" if plan.size > MOST_GROUPS else "a jackknife"

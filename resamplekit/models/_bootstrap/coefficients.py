@@ -44,6 +44,7 @@ class Coefficients:
     family: Family
     fixed: Columns | None
     standard_error: StandardErrors | None
+    _is_refit = True
 
     def __call__(self, data: Any) -> Any:
         return _by_name(self.family, self.family.estimates(with_response(self.fixed, data)))

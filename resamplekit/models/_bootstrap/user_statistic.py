@@ -47,6 +47,7 @@ class UserStatistic:
     options: Options
     withheld: tuple[str, ...]  # Attributes that would not be what the fit's are.
     advice: str  # What to do about those.
+    _is_refit = True
 
     @property
     def __name__(self) -> str:

@@ -50,7 +50,10 @@ def test_smooth_functions_are_seen_to_be(statistic, n):
 
 def test_ranks_ties_and_a_small_subgroup_are_smooth():
     a, b = G(0).normal(size=(2, 60))
-    assert pick(lambda a, b: np.corrcoef(*stats.rankdata([a, b], axis=1))[0, 1], (a, b), paired=True) == "union"
+    assert (
+        pick(lambda a, b: np.corrcoef(*stats.rankdata([a, b], axis=1))[0, 1], (a, b), paired=True)
+        == "union"
+    )
     assert pick(lambda x: x.std(), np.arange(60) % 4) == "union"
     assert pick(lambda a, b: a[b].std(), (a, np.arange(60) < 15), paired=True) == "union"
 

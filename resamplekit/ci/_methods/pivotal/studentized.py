@@ -223,7 +223,7 @@ def _errors(run: Run, measure: _Measure | None, probes: int | None) -> StandardE
     if probes is None or check_count(probes, "probes", _FEWEST_PROBES) >= run.R:
         return _nested_errors(run, None) if measure is None else measure(run)
     if measure is None:
-        return run.remember(("probed", probes), lambda: probed_errors(run, probes, _cure(run)))
+        return run.remember(("modelled", probes), lambda: probed_errors(run, probes, _cure(run)))
     return from_probes(run, probes, measure)
 
 

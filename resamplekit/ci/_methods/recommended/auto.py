@@ -27,6 +27,7 @@ from resamplekit.ci._methods.recommended.picks import (
     fallbacks,
     first_picks,
 )
+from resamplekit.ci._methods.recommended.studentizing import notes_that_studentizing_answers
 from resamplekit.ci._recipe import Prepared, Recipe, Rule, interval_by
 from resamplekit.engine import lopsided_values
 from resamplekit.errors import Note
@@ -85,6 +86,8 @@ def _prepare(run: Run) -> Recipe:
     rules = run.remember("auto", lambda: _rules(run))
     if run.plan is not None and run.evaluator is None and run.traits.exchangeable:
         return Recipe(rules, [_NO_STATISTIC])
+    if all(rule.pick in STUDENTIZING for rule in rules):
+        return Recipe(rules, answered=notes_that_studentizing_answers(run))
     return Recipe(rules)
 
 

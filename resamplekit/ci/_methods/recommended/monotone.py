@@ -120,12 +120,14 @@ def _mapped(
         if pole is None or has_pole(before, source, distributions_of(before)[source]):
             return None
 
+    limits_of_map = _MappedLimits(rule, function, direction, pole)
     detail = "with its limits then transformed"
     if rule.detail:
         detail = f"{rule.detail}, {detail}"
     return replace(
         rule,
-        at=_MappedLimits(rule, function, direction, pole),
+        at=partial(limits_of_map, upper=False),
+        upper_at=partial(limits_of_map, upper=True),
         notes=[*about_statistic(before, source), *rule.notes],
         detail=detail,
         bounds=(-math.inf, math.inf),
@@ -141,9 +143,11 @@ class _MappedLimits:
     direction: int
     pole: _Pole | None  # If the replicates or the usual limits showed one.
 
-    def __call__(self, p: float) -> Limit:
-        limit = self.source.limit(p if self.direction > 0 else 1 - p)
-        opposite = self.source.limit(1 - p if self.direction > 0 else p)
+    def __call__(self, p: float, upper: bool) -> Limit:
+        limit = self.source.limit(p, upper)
+        opposite = self.source.limit(1 - p, not upper)
+        if self.direction < 0:
+            limit, opposite = opposite, limit
         if self._holds_pole(limit.value, opposite.value):
             return Limit(math.inf if p > 0.5 else -math.inf, note=POLE, end=End.OF_DATA)
         step = limit.error if math.isfinite(limit.error) else 0.0

@@ -12,6 +12,7 @@ from resamplekit.ci._methods.recommended.studentizing import (
     MOST_UNITS,
     Options,
     error_options,
+    is_far_from_normal,
     is_worthwhile,
     pivotal_outputs,
 )
@@ -21,7 +22,6 @@ from resamplekit.schemes import Traits
 from resamplekit.statistic import NATURAL_SCALES, Facts
 
 STUDENTIZING = ("studentized", "union")
-_MOST_SKEWNESS = 0.5  # Of the replicates. With more, the statistic is far from linear.
 
 # The methods for particular statistics, in order of preference, and why each is picked.
 _SPECIAL = {
@@ -77,7 +77,7 @@ def _general_picks(run: Run, valid: list[str]) -> list[Pick | None]:
             picks.append(Pick("percentile", "the statistic is not smooth, or is noisy"))
         elif options is None or pivotal is None:
             picks.append(_without_errors(run, facts, dist))
-        elif is_worthwhile(run, pivotal[j], _is_skewed(dist)):
+        elif is_worthwhile(run, j, pivotal[j]):
             picks.append(_studentizing(pivotal[j], _transform(facts) + options, valid))
         else:
             picks.append(_bias_corrected(run))
@@ -105,7 +105,7 @@ def _studentizing(is_pivotal: bool, options: Options, valid: list[str]) -> Pick:
 def _without_errors(run: Run, facts: Facts, dist: Distribution) -> Pick | None:
     """In so many units, only a pole or a kink skews a smooth statistic, and BCa then overcorrects."""
     is_large = run.plan is not None and run.plan.size > MOST_UNITS
-    if is_large and facts.smooth is None and _is_skewed(dist):
+    if is_large and facts.smooth is None and is_far_from_normal(dist):
         return Pick("percentile", "the statistic is far from linear")
     return _bias_corrected(run)
 
@@ -116,13 +116,6 @@ def _bias_corrected(run: Run) -> Pick | None:
     if run.traits.block_length is None:
         return Pick("bc", "these replicates have no standard errors or influence values")
     return None
-
-
-def _is_skewed(dist: Distribution) -> bool:
-    """Or heavy-tailed, as beside a pole that the replicates pass on both sides."""
-    if not dist.varies or not dist.finite:
-        return False
-    return abs(dist.moments.skewness) > _MOST_SKEWNESS or dist.moments.kurtosis > 5
 
 
 def _transform(facts: Facts) -> Options:

@@ -5,24 +5,34 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.ci._distribution import Distribution, distributions_of
 from resamplekit.ci._methods.pivotal.given_errors import (
     errors_are_slow,
     errors_give_a_pivot,
     offers_errors,
 )
-from resamplekit.ci._sample import fewest_units
+from resamplekit.ci._sample import effective_units, fewest_units
 from resamplekit.engine import errors_are_quick, linear_part
+from resamplekit.errors import Note
 from resamplekit.result import Run
-from resamplekit.statistic import UNKNOWN, Facts
+from resamplekit.schemes import about_units, units_of
+from resamplekit.statistic import UNKNOWN, Facts, protocol_attribute
 
 Options = tuple[tuple[str, Any], ...]
 
-# Above so many units BCa covers as well, unless a group is small or the replicates are skewed.
+# Above so many units BCa covers as well, unless a group is small or a few units dominate.
 _MOST_PIVOTAL_UNITS = 1000
 _MOST_OTHER_UNITS = 5000
 MOST_UNITS = 50_000  # Above this, studentizing is too costly in any case.
+_FEW_EFFECTIVE_UNITS = 100
+_MOST_SKEWNESS = 0.5
+_MOST_KURTOSIS = 5
 _MOST_BLOCKS = 1000
 _BATCHES = 10
+_PROBES = 150
+_MOST_EXACT_CALLS = 2200
+_FEWEST_UNITS = 8
+_FEWEST_IN_A_STRATUM = 4
 
 
 def error_options(run: Run) -> Options | None:
@@ -46,24 +56,38 @@ def error_options(run: Run) -> Options | None:
         return None
     if errors_are_quick(run):
         return ()
-    return _probes(run, max(12, min(run.R // 6, 150), run.R // 25))
+    statistic: Any = run.evaluator.statistic
+    if run.evaluator.compiled or protocol_attribute(statistic, "_is_refit"):
+        # A probe makes up to 20 calls, so these take about three times what the run did.
+        return _probes(run, max(12, min(run.R // 6, _PROBES), run.R // 25))
+    if run.R * run.plan.size <= _MOST_EXACT_CALLS:
+        return ()
+    return _probes(run, max(min(run.R // 2, _PROBES), run.R // 25))
 
 
 def _probes(run: Run, count: int) -> Options:
     return (("probes", count),) if count < run.R else ()
 
 
-def is_worthwhile(run: Run, is_pivotal: bool, is_skewed: bool) -> bool:
+def is_worthwhile(run: Run, output: int, is_pivotal: bool) -> bool:
     """Whether studentizing is measured to cover better than BCa."""
-    size = run.need_plan("Studentizing").size
     most = _MOST_PIVOTAL_UNITS if is_pivotal else _MOST_OTHER_UNITS
-    if size <= most:
+    if run.need_plan("Studentizing").size <= most:
+        return True
+    if not is_pivotal and is_far_from_normal(distributions_of(run)[output]):
         return True
     if offers_errors(run):
-        return is_skewed and not is_pivotal and size <= MOST_UNITS
-    if run.traits.block_length is not None:
+        return False
+    if run.traits.block_length is not None or fewest_units(run, output) <= most // 2:
         return True
-    return fewest_units(run) <= most // 2 or (is_skewed and not is_pivotal)
+    return not is_pivotal and effective_units(run, output) < _FEW_EFFECTIVE_UNITS
+
+
+def is_far_from_normal(dist: Distribution) -> bool:
+    """Skewed, or heavy-tailed, as beside a pole that the replicates pass on both sides."""
+    if not dist.varies or not dist.finite:
+        return False
+    return abs(dist.moments.skewness) > _MOST_SKEWNESS or dist.moments.kurtosis > _MOST_KURTOSIS
 
 
 def pivotal_outputs(run: Run) -> Array:
@@ -84,6 +108,16 @@ def pivotal_outputs(run: Run) -> Array:
         return pivotal
     linear = linear_part(run)
     return pivotal if linear is None else pivotal | linear.is_all
+
+
+def notes_that_studentizing_answers(run: Run) -> list[Note]:
+    """Those on few clusters and small strata that advise it, at sizes where it is measured to cover."""
+    design = run.need_plan("Studentizing").design
+    sizes = np.diff(units_of(design).bounds)
+    if sizes.sum() < _FEWEST_UNITS or sizes.min() < _FEWEST_IN_A_STRATUM:
+        return []
+    plain = about_units(design, studentize=False)
+    return [note for note in about_units(design, studentize=True) if note not in plain]
 
 
 def _has_natural_scale(facts: Facts) -> bool:

@@ -1,10 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import resamplekit as rk
+from resamplekit.ci import notes_of
 from resamplekit.schemes import Bayesian, CircularBlock, Parametric
 from tests.helpers import close, lognormal, noted, plain
 
@@ -13,13 +16,18 @@ Y, IDS = np.arange(40) % 2 == 0, np.arange(40) // 4
 PICKS = [
     (np.mean, X, {}, "studentized", {"transform": "log"}),
     (np.mean, X - 5, {"sample_weight": X}, "studentized", {}),
-    (plain(np.mean), X, {}, "studentized", {}),
-    (plain(np.mean), X.round(), {}, "studentized", {}),
+    (plain(np.mean), X, {}, "studentized", {"probes": 149}),
+    (plain(np.mean), X.round(), {}, "studentized", {"probes": 149}),
+    (plain(np.std), X, {}, "union", {"probes": 149}),
+    (plain(np.std), X[:7], {}, "union", {}),
+    (rk.stats.ratio, (X, X - 4.5), {}, "union", {}),
+    (plain(np.std), X, {"scheme": CircularBlock(2)}, "union", {"batches": 10}),
     (rk.stats.correlation, (X, X + lognormal(40, 1)), {}, "studentized", {"transform": "atanh"}),
     (np.mean, X > 5, {"clusters": IDS}, "studentized", {"transform": "log"}),
     (np.mean, X - 5, {"scheme": CircularBlock(2)}, "studentized", {"batches": 10}),
     (np.mean, lognormal(1001), {}, "bca", {}),
-    (plain(np.mean), lognormal(101), {}, "bca", {}),
+    (plain(np.mean), lognormal(1001), {}, "bca", {}),
+    (plain(np.std), np.log(lognormal(5001)), {}, "bca", {}),
     (np.mean, np.r_[np.zeros(38), 3, 5], {}, "bca", {}),
     (np.median, X, {}, "order", {}),
     (np.median, X, {"clusters": IDS}, "percentile", {}),
@@ -123,7 +131,65 @@ def test_a_monotone_map_keeps_the_pick_and_any_other_does_not():
     assert interval.to_frame()["pick"].tolist()[:2] == ["order", "studentized"]
 
 
-def test_a_small_group_does_not_make_a_plain_function_run_for_every_row_of_every_resample():
-    x = np.random.default_rng(0).normal(size=400)
-    result = rk.boot(lambda x: x.sum() / len(x), x, 99, by=np.arange(400) < 20, rng=1)
-    assert rk.ci.auto(result).methods == ("bca", "bca")
+@pytest.mark.parametrize("n", [100, 1000, 5000])
+def test_one_more_row_makes_no_cliff(n):
+    def cv(x, axis=None):
+        return x.std(axis=axis) / x.mean(axis=axis)
+
+    x = np.random.default_rng(1).lognormal(size=n + 1)
+    fewer, more = (rk.ci.auto(rk.boot(cv, rows, 999, rng=1)) for rows in (x[:-1], x))
+    assert more.high - more.low > 0.75 * (fewer.high - fewer.low)
+
+
+def test_a_ratio_of_any_sign_gets_the_union_however_it_is_written():
+    a, b = np.random.default_rng(0).normal([[2], [0.5]], 1, (2, 50))
+    stacked = rk.boot(np.mean, np.r_[a, b], 299, by=np.arange(100) // 50, rng=1)
+    results = [
+        rk.boot(rk.stats.contrast(rk.stats.mean, "ratio"), (a, b), 299, paired=False, rng=1),
+        rk.boot(lambda a, b: a.mean() / b.mean(), (a, b), 299, paired=False, rng=1),
+        stacked.contrasts(kind="ratio"),
+        stacked.map(lambda t: t[0] / t[1]),
+    ]
+    assert [rk.ci.auto(result).methods for result in results] == [("union",)] * 4
+
+
+def test_a_logit_gets_the_union_from_a_few_of_its_refits():
+    fit = sm.Logit(X > 5, sm.add_constant(lognormal(40, 1))).fit(disp=0)
+    interval = rk.ci.auto(rk.models.boot_model(fit, 299, rng=1))
+    assert interval.methods == ("union", "union")
+    assert "each refit in 200 probe resamples" in rk.report.methods_text(interval)
+
+
+def test_a_hand_written_log_odds_ratio_keeps_jeffreys_with_an_empty_cell():
+    def log_odds_ratio(x, y):
+        a, b, c, d = np.log(np.maximum(np.bincount(2 * x + y, minlength=4), 1e-8))
+        return a - b - c + d
+
+    x, y = np.repeat([[0, 0, 1], [0, 1, 0]], [19, 8, 3], axis=1)
+    interval = rk.ci.auto(rk.boot(log_odds_ratio, (x, y), 299, paired=True, rng=1))
+    assert interval.methods == ("jeffreys",)
+    assert interval.high > 0
+
+
+@pytest.mark.parametrize(("clusters", "is_serious"), [(6, True), (10, False)])
+def test_few_clusters_are_no_threat_to_a_studentized_pick_unless_very_few(clusters, is_serious):
+    result = rk.boot(np.mean, X, 999, clusters=np.arange(40) % clusters, rng=1)
+    notes = [note for note in notes_of(rk.ci.auto(result)) if "clusters" in note.text]
+    assert [note.serious for note in notes] == [is_serious]
+    assert any(note.serious for note in notes_of(rk.ci.percentile(result)))
+
+
+@pytest.mark.parametrize(
+    ("statistic", "is_hard"),
+    [
+        (lambda d: d.x.var(), True),
+        (lambda d: d.x.skew(), True),
+        (lambda d: d.x.kurt(), True),
+        (lambda d: np.log(d.x).std(), False),
+        (lambda d: d.x.mean() / d.other.mean(), False),
+    ],
+)
+def test_high_moments_of_a_skewed_column_are_a_hard_case(statistic, is_hard):
+    x = np.exp(stats.norm.ppf((np.arange(30) + 0.5) / 30))
+    frame = pd.DataFrame({"other": X[:30], "x": x})
+    assert noted(rk.ci.auto(rk.boot(statistic, frame, 49, rng=1)), "higher moments") == is_hard

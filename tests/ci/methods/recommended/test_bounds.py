@@ -53,12 +53,12 @@ def test_a_likely_bound_that_is_not_confirmed_gets_a_note_whose_cure_works():
         return x.std()
 
     options = {"scheme": rk.schemes.Stationary(3)}  # Blocks have no lopsided resamples.
-    data_of = lambda seed: G(seed).lognormal(size=30) ** 2 / 20
-    results = (rk.boot(sd, data_of(seed), R=499, rng=1, **options) for seed in range(40))
-    result = next(each for each in results if rk.ci.auto(each).low < 0)
-    assert any("Facts(range=(0, np.inf))" in text for text in serious(rk.ci.auto(result)))
+    auto = lambda x: rk.ci.auto(rk.boot(sd, x, R=499, rng=1, **options))
+    samples = (G(seed).lognormal(size=30) ** 2 / 20 for seed in range(40))
+    x = next(each for each in samples if auto(each).low < 0)
+    assert any("Facts(range=(0, np.inf))" in text for text in serious(auto(x)))
     sd.facts = rk.statistic.Facts(range=(0, np.inf))
-    assert rk.ci.auto(rk.boot(sd, result.data, R=499, rng=1, **options)).low >= 0
+    assert auto(x).low >= 0
 
 
 def test_a_mean_of_positive_values_is_left_alone():
@@ -78,7 +78,7 @@ def test_errors_and_warnings_of_lopsided_resamples_are_ignored():
     run = run_of(rk.boot(fussy, G(0).normal(size=40), R=99, rng=1))
     with warnings.catch_warnings(action="error"):
         values = lopsided_values(run)
-    assert 0 < np.isnan(values).sum() < len(values) == 200
+    assert 0 < np.isnan(values).sum() < len(values) == 400
 
 
 @pytest.mark.parametrize("clusters", [None, np.arange(60) // 2])
