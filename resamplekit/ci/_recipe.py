@@ -10,6 +10,7 @@ from typing import Any
 from resamplekit.ci._checks.advice import NoteWithCures, open_cures, with_advice
 from resamplekit.ci._checks.limits import about_range, about_tails
 from resamplekit.ci._checks.outputs import about_outputs, about_statistic
+from resamplekit.ci._checks.replicates import ModerateBias
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit
 from resamplekit.ci._interval import Context, Interval, Row, make_interval, notes_of
 from resamplekit.ci._method import METHODS, Method, Naming
@@ -74,6 +75,7 @@ class Rule:
     naming: Naming | None = None  # If not the method's own.
     bounds: tuple[float, float] = (-math.inf, math.inf)  # Where an open side ends.
     upper_at: Callable[[float], Limit] | None = None  # If `at` gives lower limits only.
+    allows_for_bias: bool = False  # Whether it is measured to cover despite a moderate bias.
 
     def limit(self, p: float, upper: bool | None = None) -> Limit:
         """What `at` gives, unless the replicates are too few or all equal.
@@ -137,7 +139,7 @@ class Prepared:
         else:
             of_run = self.run.notes
         answered = self.recipe.answered
-        weighed = (replace(note, serious=False) if note in answered else note for note in of_run)
+        weighed = (_as_remark(note) if note in answered else note for note in of_run)
         return (*weighed, *self.recipe.notes)
 
     @property
@@ -156,7 +158,10 @@ class Prepared:
         rule = self.recipe.rules[output]
         if not rule.resampled:
             return [*about_statistic(self.run, output), *rule.notes]
-        return [*about_outputs(self.run, rule.dist.convention)[output], *rule.notes]
+        notes = about_outputs(self.run, rule.dist.convention)[output]
+        if rule.allows_for_bias:
+            notes = [_as_remark(note) if isinstance(note, ModerateBias) else note for note in notes]
+        return [*notes, *rule.notes]
 
     def advised(self, notes: Sequence[Note], pick: str = "") -> tuple[Note, ...]:
         """Each note once, with the cures that are open to this call."""
@@ -228,6 +233,10 @@ def warned(interval: Interval) -> Interval:
     if any(note.serious for notes in (context.general, *context.by_output) for note in notes):
         warn(notes_of(interval))
     return interval
+
+
+def _as_remark(note: Note) -> Note:
+    return replace(note, serious=False)
 
 
 def _detail(rule: Rule, limits: list[Limit]) -> str:

@@ -32,6 +32,10 @@ _SIGN_FLIPS = Note(
 )
 
 
+class ModerateBias(Note):
+    """A note on a bias of under one standard error, which the studentized interval allows for."""
+
+
 def about_replicates(
     run: Run, output: int, dist: Distribution, lost_tail: Tail | None
 ) -> list[Note]:
@@ -151,4 +155,5 @@ def _about_bias(dist: Distribution) -> list[Note]:
         "then, and bias corrections are only approximate. Check that the statistic takes all its "
         "rows from its argument; then compare methods, or check them with rk.coverage."
     )
-    return [Note(text, serious=True)]
+    kind = ModerateBias if abs(bias) < se else Note
+    return [kind(text, serious=True)]

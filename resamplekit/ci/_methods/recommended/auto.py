@@ -52,8 +52,9 @@ def auto(
     a function of this module, which a script can pin: the choice may improve between releases.
 
     Limits lie in a built-in statistic's range, and are finite unless the data cannot bound the value.
-    Where no method is known to cover, it warns. For a function of your own on up to 100 units (200 if
-    a group is small), it calls the function R times for each unit.
+    Those of your own function are clipped at -1, 0 or 1 if lopsided resamples confirm that bound.
+    Where no method is known to cover, or a limit may be impossible, it warns. It calls a function at
+    most max(R, 5000) times, besides one jackknife of the data.
 
     Parameters
     ----------
@@ -175,10 +176,11 @@ def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> R
     def clipped(limit: Limit) -> Limit:
         return limit._replace(value=min(max(limit.value, low), high))
 
+    is_union = pick.method == "union"
     rule = rule.adjusted(clipped)
-    if pick.method == "union" and (low, high) == UNKNOWN.range:
+    if is_union and (low, high) == UNKNOWN.range:
         rule = rule.adjusted(Reach(rule.dist, lambda: lopsided_values(run)[:, output]).checked)
-    return replace(rule, notes=[why, *notes], bounds=(low, high))
+    return replace(rule, notes=[why, *notes], bounds=(low, high), allows_for_bias=is_union)
 
 
 def _whole_range(rule: Rule, notes: list[Note], low: float, high: float) -> Rule:

@@ -27,7 +27,7 @@ PICKS = [
     (np.mean, X - 5, {"scheme": CircularBlock(2)}, "studentized", {"batches": 10}),
     (np.mean, lognormal(1001), {}, "bca", {}),
     (plain(np.mean), lognormal(1001), {}, "bca", {}),
-    (plain(np.std), np.log(lognormal(5001)), {}, "bca", {}),
+    (plain(np.std), np.arange(5001.0), {}, "bca", {}),
     (np.mean, np.r_[np.zeros(38), 3, 5], {}, "bca", {}),
     (np.median, X, {}, "order", {}),
     (np.median, X, {"clusters": IDS}, "percentile", {}),
