@@ -335,6 +335,90 @@ def clustered_rate(n):
     return setting("Strata and clusters", name, user.ratio_of_means, simulate, 1.5, n, **facts)
 
 
+# Written after auto was tuned
+
+
+def partial_correlation(n):
+    simulate = partial(equicorrelated, 3, 0.5)
+    statistic = user.partial_correlation
+    name = "partial correlation of 1/3"
+    return setting("Association", name, statistic, simulate, 1 / 3, n, range=CORRELATION)
+
+
+def concordance(n):
+    def simulate(n, rng):
+        x = rng.normal(size=n)
+        return x, rng.normal(0.3 + 0.8 * x, 0.6)
+
+    statistic = user.concordance_correlation
+    name = "Lin's concordance of 0.77"
+    return setting("Reliability", name, statistic, simulate, 1.6 / 2.09, n, range=CORRELATION)
+
+
+def harmonic_mean(n):
+    draw = lambda rng, n: rng.gamma(4, size=n)
+    name = "harmonic mean of gamma(4)"
+    return one_sample("Other summaries", name, user.harmonic_mean, draw, 3, n, range=POSITIVE)
+
+
+def theil(n):
+    draw = lambda rng, n: rng.gamma(4, size=n)
+    truth = special.digamma(5) - np.log(4)
+    name = "Theil index of gamma(4)"
+    return one_sample("Spread and shape", name, user.theil_index, draw, truth, n, range=POSITIVE)
+
+
+def sharpe(n):
+    draw = lambda rng, n: rng.logistic(0.3, np.sqrt(3) / np.pi, n)
+    return one_sample("Ratios", "Sharpe ratio of 0.3, logistic", user.sharpe_ratio, draw, 0.3, n)
+
+
+def vertex(n):
+    def simulate(n, rng):
+        x = rng.uniform(-1, 3, n)
+        return x, rng.normal(x - 0.5 * x**2)
+
+    flawed = near_pole(0.5 * np.sqrt(n * 64 / 45))
+    name = "vertex of a parabola"
+    return setting("Least squares", name, user.vertex, simulate, 1, n, flawed=flawed)
+
+
+def proportion_mediated(n):
+    def simulate(n, rng):
+        x = rng.normal(size=n)
+        mediator = rng.normal(0.5 * x)
+        return x, mediator, rng.normal(0.5 * mediator + 0.25 * x)
+
+    flawed = near_pole(0.5 * np.sqrt(n / 1.25))
+    name = "proportion mediated of 0.5"
+    return setting("Products", name, user.proportion_mediated, simulate, 0.5, n, flawed=flawed)
+
+
+def mean_direction(n):
+    draw = lambda rng, n: rng.vonmises(0.5, 2, n)
+    name = "mean direction, von Mises(2)"
+    return one_sample("Other summaries", name, user.mean_direction, draw, 0.5, n)
+
+
+def mean_deviations(n):
+    simulate = lambda n, rng: (rng.laplace(0, 1.5, n // 2), rng.laplace(0, 1, n // 2))
+    name = "ratio of mean deviations, Laplace"
+    return two_samples(name, user.ratio_of_mean_deviations, simulate, 1.5, n, range=POSITIVE)
+
+
+def clustered_error(n):
+    cluster_ids = lambda n: np.repeat(np.arange(n), 2)
+
+    def simulate(n, rng):
+        predicted = rng.normal(10, 2, 2 * n)
+        return predicted, rng.normal(predicted + rng.normal(size=n)[cluster_ids(n)])
+
+    facts = {"options": {"clusters": cluster_ids(n)}, "range": POSITIVE}
+    name = "relative RMSE, n clusters of 2 rows"
+    truth = np.sqrt(2) / 10
+    return setting("Strata and clusters", name, user.relative_error, simulate, truth, n, **facts)
+
+
 # Listed before auto was tuned on any of them. A setting's seed follows from its place.
 FIXED_PROBLEMS = [
     noisy_ratio,
@@ -372,7 +456,18 @@ FIXED_PROBLEMS = [
 ]
 
 # Listed after the tuning.
-FRESH_PROBLEMS = []
+FRESH_PROBLEMS = [
+    partial_correlation,
+    concordance,
+    harmonic_mean,
+    theil,
+    sharpe,
+    vertex,
+    proportion_mediated,
+    mean_direction,
+    mean_deviations,
+    clustered_error,
+]
 
 FIXED = [problem(n) for problem in FIXED_PROBLEMS for n in SIZES]
 FRESH = [problem(n) for problem in FRESH_PROBLEMS for n in SIZES]

@@ -275,3 +275,54 @@ def variance_ratio(a, b, axis=0):
 def stratified_mean(stratum, y, axis=0):
     sizes, sums = group_totals(stratum, y, len(STRATUM_SHARES))
     return np.sum(STRATUM_SHARES * sums / sizes, axis=axis)
+
+
+# Written after auto was tuned
+
+
+def partial_correlation(x, y, z, axis=0):
+    xy, xz, yz = correlation(x, y, axis), correlation(x, z, axis), correlation(y, z, axis)
+    return (xy - xz * yz) / np.sqrt((1 - xz**2) * (1 - yz**2))
+
+
+def concordance_correlation(x, y, axis=0):
+    """Lin's."""
+    shift = x.shape[axis] * (x.mean(axis=axis) - y.mean(axis=axis)) ** 2
+    spread = cross_product(x, x, axis) + cross_product(y, y, axis)
+    return 2 * cross_product(x, y, axis) / (spread + shift)
+
+
+def harmonic_mean(x, axis=0):
+    return 1 / (1 / x).mean(axis=axis)
+
+
+def theil_index(x, axis=0):
+    relative = x / x.mean(axis=axis, keepdims=True)
+    return (relative * np.log(relative)).mean(axis=axis)
+
+
+def sharpe_ratio(x, axis=0):
+    return x.mean(axis=axis) / np.sqrt(variance(x, axis))
+
+
+def vertex(x, y, axis=0):
+    """Where a fitted parabola turns."""
+    linear, quadratic = two_slopes(x, x * x, y, axis)
+    return -linear / (2 * quadratic)
+
+
+def proportion_mediated(x, mediator, y, axis=0):
+    return indirect_effect(x, mediator, y, axis) / slope(x, y, axis)
+
+
+def mean_direction(angles, axis=0):
+    return np.arctan2(np.sin(angles).sum(axis=axis), np.cos(angles).sum(axis=axis))
+
+
+def ratio_of_mean_deviations(a, b, axis=0):
+    return np.abs(centred(a, axis)).mean(axis=axis) / np.abs(centred(b, axis)).mean(axis=axis)
+
+
+def relative_error(predicted, y, axis=0):
+    """The root mean squared error, over the mean outcome."""
+    return np.sqrt(((y - predicted) ** 2).mean(axis=axis)) / y.mean(axis=axis)
