@@ -102,7 +102,7 @@ def jobs_of(part, trials):
         return [delayed(measure)(part, each, trials, seed) for seed, each in seeded]
     seeded = enumerate(hard_settings(), 4000)
     jobs = [delayed(measure)(part, each, trials, seed) for seed, each in seeded]
-    return [delayed(logit_row)(trials), *jobs]
+    return [delayed(logit_row)(trials // 2), *jobs]
 
 
 if __name__ == "__main__":

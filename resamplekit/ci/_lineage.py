@@ -27,7 +27,8 @@ def denominator_of(run: Run, output: int, kind: str | None = None) -> tuple[Run,
         return None
     if kind is not None and step.contrast.kind != kind:
         return None
-    return before, step.inputs[place][-1]
+    sides = step.inputs[place]
+    return (before, sides[1]) if len(sides) == 2 else None
 
 
 def groups_behind(run: Run, output: int) -> set[str] | None:

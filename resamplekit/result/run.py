@@ -147,7 +147,11 @@ class Run:
 
         def shortened() -> "Run":
             whole = None if self.whole is None else self.whole.head(count)
-            return replace(self, t=self.t[:count], whole=whole, mapped_from=None)
+            mapped_from = self.mapped_from
+            if mapped_from is not None:
+                before, step = mapped_from
+                mapped_from = (before.head(count), step)
+            return replace(self, t=self.t[:count], whole=whole, mapped_from=mapped_from)
 
         return self.remember(("head", count), shortened)
 

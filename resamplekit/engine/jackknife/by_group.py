@@ -10,7 +10,7 @@ from resamplekit.statistic import Evaluator
 
 def errors_by_group(evaluator: Evaluator, units: Units, counts: Array) -> Array:
     """For each row of counts, the standard error of each output."""
-    strata = np.zeros(units.count, np.intp) if units.strata is None else units.strata
+    strata = units.stratum_codes
     sizes = np.bincount(strata)
     of_parts = []
     for part, kernel in zip(evaluator.parts, evaluator.kernels, strict=True):

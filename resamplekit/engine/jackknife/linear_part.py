@@ -90,7 +90,7 @@ class _Sums:
     @classmethod
     def of(cls, units: Units, slopes: Array) -> "_Sums":
         width = slopes.shape[1]
-        strata = np.zeros(units.count, np.intp) if units.strata is None else units.strata
+        strata = units.stratum_codes
         unit, output = np.nonzero(slopes)
         pairs, pair = np.unique(strata[unit] * np.int64(width) + output, return_inverse=True)
         values = slopes[unit, output]

@@ -6,12 +6,15 @@ from functools import partial
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.engine.further_calls import values_on
 from resamplekit.engine.running.ledger import Task
 from resamplekit.engine.running.runner import complete
 from resamplekit.errors import check_memory
 from resamplekit.result import Run
 from resamplekit.schemes import Plan, inner_resamples
 from resamplekit.statistic import Evaluated, Evaluator
+
+_MOST_KEPT = 5000  # Calls whose values are kept, so that picked and mapped outputs share them.
 
 Reducer = Callable[[Array], Array]  # From (replicates, draws, outputs) to a row per replicate.
 
@@ -35,6 +38,10 @@ def reduce_nested(
     """Evaluate `size` draws of a nested plan for each replicate, and reduce them to `width` values."""
     evaluator = run.need_evaluator(label)
     check_memory(32 * size * evaluator.estimate.size, f"{size:,} {label}", "Lower inner=.")
+    if not evaluator.compiled and run.R * size <= _MOST_KEPT:
+        values = values_on(run, (label, size), label, plan, run.R * size)
+        with np.errstate(all="ignore"):
+            return reduce(values.reshape(run.R, size, -1).copy())
     compute = partial(_reduced, evaluator, plan, size, reduce)
     batch = max(1, 4 * evaluator.batch_size // size)
     task = Task(label, compute, run.R, width, batch, evaluator.compiled)

@@ -40,7 +40,7 @@ def _jackknifed(run: Run, probes: int) -> Array:
         if linear is None or groups.are_single:
             return se
         of_linear = groups.error(_linear_changes(plan, probes, groups, linear.slopes))
-        corrected = se * linear.se[:probes] / of_linear
+        corrected = se * (linear.se[:probes] / of_linear)
     return np.where(of_linear > 1e-8 * linear.se0, corrected, se)
 
 
@@ -87,7 +87,7 @@ class _Groups:
 def _linear_changes(plan: Plan, probes: int, groups: _Groups, slopes: Array) -> Array:
     """What the same deletions do to the linear part, which is a sum of the strata's means."""
     units = groups.units
-    strata = np.zeros(units.count, np.intp) if units.strata is None else units.strata
+    strata = units.stratum_codes
     sizes = np.bincount(strata)[strata]
     # A mean gives its stratum's remaining slots the weight of those that are deleted.
     is_deleted = groups.of_slot == np.arange(groups.count)[:, np.newaxis]

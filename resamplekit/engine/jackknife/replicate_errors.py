@@ -106,7 +106,8 @@ def errors_are_quick(run: Run, batches: int | None = None) -> bool:
     evaluator, plan = run.evaluator, run.plan
     if evaluator is None or plan is None or not evaluator.compiled:
         return False
-    if not all(step.linear for step in evaluator.steps):
+    is_linear = all(step.linear for step in evaluator.steps)
+    if not is_linear and evaluator.outputs.sources is None:  # A map is called for each deletion.
         return False
     values = run.R * plan.design.n
     if batches is None and _in_closed_form(evaluator, plan):
@@ -159,7 +160,7 @@ def _moved_by_a_row(evaluator: Evaluator, plan: Plan) -> int:
     """The number of outputs whose change must be worked out when a row is deleted."""
     if _is_by_group(evaluator, plan):
         return evaluator.width // len(evaluator.call.data.groups)
-    return evaluator.width
+    return max(evaluator.width, evaluator.estimate.size)
 
 
 def _by_jackknife(run: Run, evaluator: Evaluator, plan: Plan) -> Array:

@@ -11,7 +11,8 @@ from resamplekit.result import Run
 from resamplekit.schemes import ExtraCopies, Plan, units_of
 
 FEWEST_VALUES = 9
-_UNITS_TRIED = 16
+_TRIALS = 16
+_MOST_SAMPLES = 6  # That are judged apart.
 _FEWEST_INFORMATIVE = 3
 _MOST_DISAGREEMENT = 0.3
 _LEAST_SIZE = 200  # Of the enlarged data, so that three more copies of a unit are a small change.
@@ -29,7 +30,8 @@ def distinct_changes(run: Run) -> Array:
 def looks_smooth(run: Run) -> Array:
     """Which outputs are stated to be smooth or, failing that, show no sign of being otherwise."""
     stated = [facts.smooth for facts in run.outputs.facts]
-    if None not in stated or run.jackknife is None or run.data is None:
+    is_series = run.traits.block_length is not None
+    if None not in stated or run.data is None or (run.jackknife is None and not is_series):
         return ~run.outputs.non_smooth
     seen = _responds_in_proportion(run)
     return np.array([own if said is None else said for said, own in zip(stated, seen, strict=True)])
@@ -41,54 +43,81 @@ def _responds_in_proportion(run: Run) -> Array:
     They do not for a step function, such as a quantile, nor where noise swamps the change.
     """
     plan = run.plan
-    if plan is None or run.evaluator is None or plan.counted or not run.traits.exchangeable:
-        return _takes_many_values(run)
-    tried = _units_to_try(plan)
+    smooth = _takes_many_values(run)
+    if plan is None or run.evaluator is None or plan.counted or plan.scheme.yields != "rows":
+        return smooth
+    tried, sample = _units_to_try(run, plan)
     values = tried_on(run, "checks of smoothness", lambda: _with_extra_copies(plan, tried))
-    jackknife = jackknife_of(run)
-    if len(jackknife.changes) == plan.size:
-        matters = np.abs(jackknife.changes[tried]) > 0
-    else:
-        matters = np.ones((len(tried), len(run.names)), bool)
-
     with np.errstate(all="ignore"):
         short, long = ((values[1 + j :: 2] - values[0]) / step for j, step in enumerate(_STEPS))
         size = np.maximum(np.abs(short), np.abs(long))
         is_flat = size <= 16 * np.finfo(float).eps * np.abs(values[0])
         disagreement = np.where(is_flat, 1, np.abs(short - long) / size)
-    is_informative = np.isfinite(disagreement) & (matters | ~is_flat)
+    is_informative = np.isfinite(disagreement) & (~is_flat | _should_move(run, tried, is_flat))
 
-    smooth = np.empty(len(run.names), bool)
-    otherwise = _takes_many_values(run)
     for j, own in enumerate(is_informative.T):
-        if own.sum() < _FEWEST_INFORMATIVE:
-            smooth[j] = otherwise[j]
-        else:
-            smooth[j] = np.median(disagreement[own, j]) <= _MOST_DISAGREEMENT
+        if own.sum() >= _FEWEST_INFORMATIVE:
+            smooth[j] = _agrees(disagreement[:, j], own, sample)
     return smooth
 
 
+def _should_move(run: Run, tried: Array, is_flat: Array) -> Array:
+    """Whether a trial that changes nothing counts against an output, or is just none of its concern."""
+    if run.jackknife is not None and run.plan is not None:
+        changes = run.jackknife().changes
+        if len(changes) == run.plan.size:
+            return np.array([(np.abs(changes[units]) > 0).any(axis=0) for units in tried])
+    return (~is_flat).sum(axis=0) < _FEWEST_INFORMATIVE
+
+
+def _agrees(disagreement: Array, is_informative: Array, sample: Array) -> bool:
+    """Over all trials, and over those of each sample on which the output plainly depends."""
+    judged = [is_informative]
+    for each in np.unique(sample):
+        if is_informative[sample == each].mean() > 0.75:
+            judged.append(is_informative & (sample == each))
+    return all(np.median(disagreement[trials]) <= _MOST_DISAGREEMENT for trials in judged)
+
+
 def _takes_many_values(run: Run) -> Array:
-    assert run.data is not None
+    if run.jackknife is None or run.data is None:
+        return np.ones(len(run.names), bool)
     most = len(jackknife_of(run).changes)
     if run.data.is_vector and run.data.originals()[0].dtype.kind in "biuf":  # Ties limit it too.
         most = min(most, len(np.unique(run.data.originals()[0])))
     return distinct_changes(run) >= min(most - most // 4, FEWEST_VALUES)
 
 
-def _units_to_try(plan: Plan) -> Array:
-    count = units_of(plan.design).count
-    return np.unique(np.linspace(0, count - 1, _UNITS_TRIED).astype(np.intp))
+def _units_to_try(run: Run, plan: Plan) -> tuple[Array, Array]:
+    """A row of units for each trial, with one of every group; and the sample that each belongs to."""
+    units = units_of(plan.design)
+    rows = np.arange(units.count) if units.of_row is None else units.first_rows
+    if run.groups is not None:
+        group = run.groups.codes[rows]
+        members = [np.flatnonzero(group == each) for each in np.unique(group)]
+        count = min(_TRIALS, max(map(len, members)))
+        return np.column_stack([_spread(own, count) for own in members]), np.zeros(count, np.intp)
+
+    sizes = plan.design.sizes if len(plan.design.sizes) <= _MOST_SAMPLES else ()
+    sample = np.searchsorted(np.cumsum(sizes), rows, "right")
+    members = [np.flatnonzero(sample == each) for each in np.unique(sample)]
+    most = _TRIALS if len(members) == 1 else _TRIALS // 2
+    tried = np.concatenate([_spread(own, min(most, len(own))) for own in members])
+    return tried[:, np.newaxis], sample[tried]
+
+
+def _spread(units: Array, count: int) -> Array:
+    return units[np.linspace(0, len(units) - 1, count).astype(np.intp)]
 
 
 def _with_extra_copies(plan: Plan, tried: Array) -> tuple[Plan, int]:
-    """The enlarged data alone, and then with each step for each unit.
+    """The enlarged data alone, and then with each step for each trial.
 
     Each call has a generator of its own, as in the replicates, so that its noise shows.
     """
-    count = units_of(plan.design).count
+    count = units_of(plan.design).count // tried.shape[1]  # In a group.
     times = 2 if count > 500 else max(4, -(-_LEAST_SIZE // count))
-    units = np.concatenate([[0], np.repeat(tried, len(_STEPS))])
+    units = np.concatenate([tried[:1], np.repeat(tried, len(_STEPS), axis=0)])
     copies = np.concatenate([[0], np.tile(_STEPS, len(tried))])
     scheme = ExtraCopies(times, units, copies)
     stream = plan.stream.child("smoothness")

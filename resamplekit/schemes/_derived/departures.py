@@ -16,7 +16,7 @@ _CONCENTRATIONS = 10
 
 @dataclass(frozen=True, eq=False)
 class ExtraCopies(Scheme):
-    """Draw j is the data `times` over, and ``copies[j]`` more of the unit ``copied[j]``."""
+    """Draw j is the data `times` over, and ``copies[j]`` more of each unit in ``copied[j]``."""
 
     times: int
     copied: Array

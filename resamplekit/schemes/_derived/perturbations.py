@@ -35,7 +35,7 @@ class Reweightings(Scheme):
     def draw(self, design: Design, stream: Stream, replicates: range) -> Array:
         units = units_of(design)
         moved = np.array(replicates)
-        strata = np.zeros(units.count, int) if units.strata is None else units.strata
+        strata = units.stratum_codes
         steps = self.steps[moved]
         same_stratum = strata == strata[moved, np.newaxis]
         weights = np.where(same_stratum, 1 - steps[:, np.newaxis], 1.0)

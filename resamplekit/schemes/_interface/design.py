@@ -70,6 +70,11 @@ class Units:
             self.order = np.argsort(codes, kind="stable")
             self.bounds = np.concatenate([[0], np.cumsum(np.bincount(codes))])
 
+    @property
+    def stratum_codes(self) -> Array:
+        """Each unit's stratum, which is 0 if there are none."""
+        return np.zeros(self.count, np.intp) if self.strata is None else self.strata
+
     def at_positions(self, positions: Array) -> Array:
         """The drawn units, each in the slot of a unit of its own stratum."""
         if self.order is None:
@@ -83,7 +88,7 @@ class Units:
         units = np.asarray(rows)
         if self.of_row is not None:
             units = self.of_row[units[self._starts_a_copy(units)]]
-        strata = np.zeros(self.count, int) if self.strata is None else self.strata
+        strata = self.stratum_codes
         if not np.array_equal(np.sort(strata[units]), np.sort(strata)):
             raise ValueError(
                 "An exchangeable scheme must draw as many units as each stratum has, but it drew "

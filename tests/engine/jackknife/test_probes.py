@@ -154,7 +154,7 @@ def test_an_extended_result_gets_the_interval_of_a_longer_run():
 
 
 def test_probes_show_progress(capsys):
-    result = rk.boot(cv, G(0).lognormal(size=30), R=99, rng=1, progress=True)
+    result = rk.boot(cv, G(0).lognormal(size=30), R=199, rng=1, progress=True)
     capsys.readouterr()
     rk.ci.auto(result)
     assert "probes" in capsys.readouterr().err
@@ -169,3 +169,23 @@ def test_groups_own_errors_match_deleting_every_row(strata):
     x = G(0).lognormal(size=48)
     closed, called = (run_of(rk.boot(f, x, **options)).at([3, 1]) for f in (rk.stats.std, sd))
     np.testing.assert_allclose(*(standard_errors(run, None, "").se for run in (closed, called)))
+
+
+@pytest.mark.parametrize(
+    ("n", "R", "scheme"), [(60, 999, rk.schemes.MovingBlock(4)), (8, 499, None), (60, 999, None)]
+)
+def test_monotone_and_other_outputs_of_a_map_share_the_budget(n, R, scheme):
+    both = Counting(lambda x: [cv(x), x.std()])
+    result = rk.boot(both, G(1).lognormal(size=n), R, rng=1, scheme=scheme)
+    mapped = result.map(lambda v: [np.log(v[0]), v[0] * v[1]])
+    before = len(both.calls)
+    rk.ci.auto(mapped)
+    assert len(both.calls) - before - n <= 5000
+
+
+@pytest.mark.parametrize("scale", [1e200, 1e-200])
+def test_probes_serve_any_scale(scale):
+    x = G(1).lognormal(size=60)
+    scaled, plain = (rk.boot(f, x, 199, rng=1) for f in (lambda x: scale * cv(x), cv))
+    limits = np.array(rk.ci.union(scaled, probes=50)) / scale
+    np.testing.assert_allclose(limits, rk.ci.union(plain, probes=50), rtol=1e-6)

@@ -69,3 +69,22 @@ def test_a_function_that_refuses_larger_data_is_judged_by_its_jackknife():
         return x.std() / x.mean()
 
     assert pick(cv, G(0).lognormal(size=30)) == "union"
+
+
+def test_a_median_is_found_in_each_group_in_a_small_sample_and_in_a_series():
+    x = G(0).normal(size=248)
+    assert pick(median_by_optimizer, x, by=np.repeat(range(8), 31)) == "percentile"
+    assert (
+        pick(lambda a, b: a.mean() - np.median(b), (x[:200], x[200:221]), paired=False)
+        == "percentile"
+    )
+    series = rk.boot(lambda x: np.median(x), x[:61], 199, rng=1, scheme=rk.schemes.MovingBlock(3))
+    assert "not smooth" in rk.ci.auto(series).notes[0]
+
+
+def test_smooth_functions_of_groups_and_of_a_series_are_seen_to_be():
+    x = G(0).lognormal(size=120)
+    grouped = rk.boot(lambda x: x.std(), x, 49, by=np.arange(120) % 6, rng=1)
+    assert set(rk.ci.auto(grouped).methods) == {"union"}
+    lagged = lambda x: np.corrcoef(x[1:], x[:-1])[0, 1]
+    assert pick(lagged, x, scheme=rk.schemes.MovingBlock(5)) == "union"

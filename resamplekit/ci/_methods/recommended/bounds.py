@@ -13,6 +13,7 @@ from resamplekit.errors import Note
 _USUAL_BOUNDS = (-1.0, 0.0, 1.0)
 _SHARE_OF_RANGE = 0.05  # A bound is approached if values come so near, of all that they span,
 _SHARE_OF_DISTANCE = 0.3  # and of its distance from the estimate.
+_FEWEST_NEAR_ONE = 3  # In some unit of measurement, any statistic has an extreme near 1.
 _ROUNDING = 1e-6
 
 
@@ -48,14 +49,18 @@ class Reach:
         return [bound for bound in bounds if farthest <= side * bound + slack]
 
     def _is_approached(self, bound: float, reached: Array) -> bool:
-        gap = np.abs(reached - bound).min()
-        is_near = gap <= _SHARE_OF_RANGE * np.ptp(reached)
-        return bool(is_near and gap <= _SHARE_OF_DISTANCE * abs(self.dist.t0 - bound))
+        near = min(
+            _SHARE_OF_RANGE * np.ptp(reached), _SHARE_OF_DISTANCE * abs(self.dist.t0 - bound)
+        )
+        count = np.count_nonzero(np.abs(reached - bound) <= near)
+        return count >= (1 if bound == 0 else _FEWEST_NEAR_ONE)
 
 
 def _clipped(limit: Limit, bound: float) -> Limit:
-    detail = f"clipped at {bound:g}, which lopsided resamples approached and never crossed"
-    note = Note(f"A limit was {detail}.")
+    note = Note(
+        f"A limit was clipped at {bound:g}, which lopsided resamples approached and never crossed."
+    )
+    detail = f"clipped at {bound:g} (a bound that lopsided resamples confirmed)"
     return Limit(bound, 0.0, limit.quantile, note, detail=detail)
 
 

@@ -69,13 +69,13 @@ def _general_picks(run: Run, valid: list[str]) -> list[Pick | None]:
         run = expanded(run, "The recommended interval")
     smooth = ~run.outputs.non_smooth if offers_errors(run) else looks_smooth(run)
     options = error_options(run) if "studentized" in valid and smooth.any() else None
-    pivotal = pivotal_outputs(run) if options is not None else None
+    pivotal = np.zeros_like(smooth) if options is None else pivotal_outputs(run)
 
     picks: list[Pick | None] = []
     for j, (facts, dist) in enumerate(zip(run.outputs.facts, distributions_of(run), strict=True)):
         if not smooth[j]:
             picks.append(Pick("percentile", "the statistic is not smooth, or is noisy"))
-        elif options is None or pivotal is None:
+        elif options is None:
             picks.append(_without_errors(run, facts, dist))
         elif is_worthwhile(run, j, pivotal[j]):
             picks.append(_studentizing(pivotal[j], _transform(facts) + options, valid))

@@ -30,7 +30,7 @@ _MOST_KURTOSIS = 5
 _MOST_BLOCKS = 1000
 _BATCHES = 10
 _PROBES = 150
-_MOST_EXACT_CALLS = 2200
+_MOST_EXACT_CALLS = 4000
 _FEWEST_UNITS = 8
 _FEWEST_IN_A_STRATUM = 4
 
@@ -48,7 +48,7 @@ def error_options(run: Run) -> Options | None:
     if block_length is not None:
         if not 2 * _BATCHES <= run.plan.size <= _MOST_BLOCKS * block_length:
             return None
-        probes = () if errors_are_quick(run, _BATCHES) else _probes(run, max(450, run.R // 12))
+        probes = () if errors_are_quick(run, _BATCHES) else _probes(run, max(400, run.R // 12))
         return (("batches", _BATCHES), *probes)
 
     # Each resample needs a jackknife of its own.

@@ -5,6 +5,8 @@ import pytest
 
 import resamplekit as rk
 from resamplekit.ci import notes_of
+from resamplekit.ci._distribution import Distribution, Limit
+from resamplekit.ci._methods.recommended.bounds import Reach
 from resamplekit.engine import lopsided_values
 from resamplekit.result import run_of
 
@@ -93,3 +95,13 @@ def test_lopsided_resamples_draw_whole_units_within_strata(clusters):
     assert (in_first == 20).all()
     assert split.any() == (clusters is None)
     assert 2 < distinct.min() < result.t[:, 2].min() / 2
+
+
+@pytest.mark.parametrize(
+    ("extremes", "high"), [([0.99], 1.2), ([0.98, 0.99, 0.99], 1), ([1.01], 1.2)]
+)
+def test_one_extreme_that_happens_to_be_near_one_confirms_no_bound(extremes, high):
+    dist = Distribution.of(0.5, np.linspace(0.3, 0.7, 99), "standard")
+    limit = Reach(dist, lambda: np.array([0.1, *extremes])).checked(Limit(1.2))
+    assert limit.value == high
+    assert bool(limit.note and limit.note.serious) == (extremes == [0.99])
