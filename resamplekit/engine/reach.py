@@ -9,10 +9,10 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.engine.further_calls import tried_on
 from resamplekit.result import Run
-from resamplekit.schemes import Lopsided, Plan, lopsided_units, units_of
+from resamplekit.schemes import CONCENTRATIONS, ChosenUnits, Plan, lopsided_units, units_of
 
 _RESAMPLES = 400
-_CANDIDATES = 3 * _RESAMPLES
+_ROUNDS = 3  # Through all the concentrations, since some draws have too few distinct units.
 
 
 def lopsided_values(run: Run) -> Array:
@@ -35,12 +35,12 @@ def _lopsided_plan(plan: Plan, columns: int) -> tuple[Plan, int]:
     """With no more distinct units than columns plus one, a fit would be perfect or arbitrary."""
     units = units_of(plan.design)
     stream = plan.stream.child("lopsided")
-    chosen: list[int] = []
-    for candidate in range(_CANDIDATES):
-        distinct = np.count_nonzero(np.bincount(lopsided_units(units, stream, candidate)))
-        if distinct > columns + 1:
-            chosen.append(candidate)
+    chosen = np.empty((0, units.count), np.intp)
+    for turn in range(_ROUNDS * CONCENTRATIONS):
+        drawn = lopsided_units(units, stream, turn, _RESAMPLES // CONCENTRATIONS)
+        distinct = 1 + np.count_nonzero(np.diff(np.sort(drawn)), axis=1)
+        chosen = np.vstack([chosen, drawn[distinct > columns + 1]])[:_RESAMPLES]
         if len(chosen) == _RESAMPLES:
             break
-    scheme = Lopsided(np.array(chosen))
+    scheme = ChosenUnits(chosen)
     return replace(plan, scheme=scheme, stream=stream, step="lopsided resample"), len(chosen)

@@ -1,6 +1,11 @@
 """Ways of resampling: pass one to ``boot(..., scheme=)``, or subclass `Scheme`."""
 
-from resamplekit.schemes._derived.departures import ExtraCopies, Lopsided, lopsided_units
+from resamplekit.schemes._derived.departures import (
+    CONCENTRATIONS,
+    ChosenUnits,
+    ExtraCopies,
+    lopsided_units,
+)
 from resamplekit.schemes._derived.inner import (
     batch_deletions,
     batch_of_row,

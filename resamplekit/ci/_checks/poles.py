@@ -17,8 +17,8 @@ _FEW_ATOMS = 7
 POLE = Note(
     "The denominator changes sign within its sampling error, as when a difference crosses 0. The "
     "statistic then has a pole, its own sign is in doubt, and no finite interval may be valid. "
-    "Report the numerator and the denominator, or a difference: result.contrasts() or "
-    "rk.stats.contrast(statistic).",
+    "Have the statistic return the numerator and the denominator, and report those. To compare two "
+    "groups or samples, take their difference: result.contrasts() or rk.stats.contrast(statistic).",
     serious=True,
 )
 

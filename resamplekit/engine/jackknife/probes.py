@@ -17,6 +17,7 @@ from resamplekit.schemes import Plan, Units, drawn_units, group_deletions, group
 MOST_GROUPS = 20  # The deletions in each probe.
 _PROBES_PER_TERM = 8
 _FEWEST_NEIGHBOURS = 10
+_TAIL_LEVERAGE = 10  # Times that at the mean: a quadratic's, two standard deviations out.
 
 
 def jackknifed_probes(run: Run, probes: int) -> Array:
@@ -97,19 +98,23 @@ def _linear_changes(plan: Plan, probes: int, groups: _Groups, slopes: Array) -> 
     return np.array([reweighting @ slopes.take(each, axis=0) for each in drawn])
 
 
-def modelled_errors(run: Run, probed: Array, linear: LinearPart | None) -> Array:
-    """The standard errors of all replicates, from those of the probes."""
+def modelled_errors(run: Run, probed: Array, linear: LinearPart | None) -> tuple[Array, Array]:
+    """The standard errors of all replicates, and each output's relative error in either tail."""
     chances = run.need_plan("probes=").stream.child("probes").uniforms(range(1), run.R)[0]
     se = np.empty(run.t.shape)
+    scatter = np.empty((len(run.names), 2))
     for j in range(len(run.names)):
         guess = None if linear is None or not linear.se0[j] else linear.se[:, j].copy()
-        se[:, j] = _modelled(run.t[:, j], probed[:, j].copy(), guess, chances)
+        se[:, j], scatter[j] = _modelled(run.t[:, j], probed[:, j].copy(), guess, chances)
     se[: len(probed)] = probed
-    return se
+    return se, scatter * np.sqrt(_TAIL_LEVERAGE / len(probed))
 
 
-def _modelled(t: Array, probed: Array, guess: Array | None, chances: Array) -> Array:
-    """A regression's prediction of the log standard error, plus the residual of a similar probe."""
+def _modelled(t: Array, probed: Array, guess: Array | None, chances: Array) -> tuple[Array, Array]:
+    """A regression's prediction of the log standard error, plus the residual of a similar probe.
+
+    It comes with the standard deviation of the residuals in the lower tail, and in the upper.
+    """
     scores = _normal_scores(t)
     with np.errstate(all="ignore"):
         offset = np.zeros(len(t)) if guess is None else np.log(guess)
@@ -117,7 +122,7 @@ def _modelled(t: Array, probed: Array, guess: Array | None, chances: Array) -> A
     is_informative = np.isfinite(offset[: len(probed)]) & ~np.isnan(t[: len(probed)])
     fitted = np.flatnonzero(is_informative & np.isfinite(response))
     if not len(fitted):
-        return np.resize(probed, len(t))
+        return np.resize(probed, len(t)), np.zeros(2)
 
     prediction = _predicted(scores, None if guess is None else offset, response, fitted)
     # A probe whose standard error is zero or undefined passes that on to its neighbours too.
@@ -125,7 +130,11 @@ def _modelled(t: Array, probed: Array, guess: Array | None, chances: Array) -> A
     residuals = response[donors] - prediction[donors]
     borrowed = residuals[_neighbour(scores, scores[donors], chances)]
     with np.errstate(all="ignore"):
-        return np.exp(offset + prediction + borrowed)
+        se = np.exp(offset + prediction + borrowed)
+    by_score = fitted[np.argsort(scores[fitted], kind="stable")]
+    ordered = response[by_score] - prediction[by_score]
+    outer = max(_FEWEST_NEIGHBOURS, len(fitted) // 5)
+    return se, np.array([ordered[:outer].std(), ordered[-outer:].std()])
 
 
 def _normal_scores(t: Array) -> Array:

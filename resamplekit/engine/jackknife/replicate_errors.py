@@ -51,6 +51,7 @@ class StandardErrors:
     se: Array
     sources: tuple[str, ...]
     resampled: tuple[bool, ...] = ()  # Whether each has the noise of an inner bootstrap.
+    model_errors: Array | None = None  # Relative ones (outputs × tails), if `se` is modelled.
 
 
 def standard_errors(run: Run, inner: int | None, cure: str) -> StandardErrors:
@@ -78,23 +79,25 @@ def probed_errors(run: Run, probes: int, cure: str) -> StandardErrors:
     linear = linear_part(run)
     is_linear = np.zeros(len(run.names), bool) if linear is None else linear.is_all
     se = np.empty(run.t.shape)
+    model_errors = np.zeros((len(run.names), 2))
     if not is_linear.all():
-        se = modelled_errors(run, jackknifed_probes(run, probes), linear)
+        se, model_errors = modelled_errors(run, jackknifed_probes(run, probes), linear)
     if linear is not None:
         se[:, is_linear] = linear.se[:, is_linear]
+        model_errors[is_linear] = 0
     kind = "a grouped jackknife" if plan.size > MOST_GROUPS else "a jackknife"
     modelled = _modelled_from(kind, probes)
     sources = ("the jackknife's influence values" if each else modelled for each in is_linear)
-    return StandardErrors(jackknifed_data(run), se, tuple(sources))
+    return StandardErrors(jackknifed_data(run), se, tuple(sources), (), model_errors)
 
 
 def from_probes(run: Run, probes: int, measure: Callable[[Run], StandardErrors]) -> StandardErrors:
     """`measure` gives exact standard errors. It is applied to the first replicates alone."""
     probed = measure(run.head(probes))
-    se = modelled_errors(run, probed.se, linear_part(run))
+    se, model_errors = modelled_errors(run, probed.se, linear_part(run))
     sources = tuple(_modelled_from(source, probes) for source in probed.sources)
     se0 = np.where(probed.resampled or False, run.reference.se, probed.se0)
-    return StandardErrors(se0, se, sources, probed.resampled)
+    return StandardErrors(se0, se, sources, probed.resampled, model_errors)
 
 
 def _modelled_from(source: str, probes: int) -> str:

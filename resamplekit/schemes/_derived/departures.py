@@ -11,7 +11,7 @@ from resamplekit.schemes._interface.traits import Traits
 from resamplekit.schemes._random.stream import Stream, draw_gammas
 
 _MOST_CONCENTRATION = 0.5
-_CONCENTRATIONS = 10
+CONCENTRATIONS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,35 +36,35 @@ class ExtraCopies(Scheme):
 
 
 @dataclass(frozen=True, eq=False)
-class Lopsided(Scheme):
+class ChosenUnits(Scheme):
+    """Draw j is row j of a matrix of units."""
+
+    drawn: Array
+
+    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array] | Array:
+        drawn = self.drawn[replicates.start : replicates.stop]
+        return drawn if design.clusters is None else units_of(design).rows_of_each(drawn)
+
+
+def lopsided_units(units: Units, stream: Stream, turn: int, count: int) -> Array:
     """Dirichlet-multinomial resamples, in which a few units of each stratum take most places.
 
-    Draw j is candidate ``chosen[j]``. Candidates take turns at concentrations from 2 / n to 1 / 2.
+    Each `turn` has its own concentration, from 2 / n to 1 / 2. Units keep to their stratum's slots.
     """
-
-    chosen: Array
-
-    def draw(self, design: Design, stream: Stream, replicates: range) -> list[Array]:
-        units = units_of(design)
-        return [units.rows_of(lopsided_units(units, stream, self.chosen[j])) for j in replicates]
-
-
-def lopsided_units(units: Units, stream: Stream, candidate: int) -> Array:
-    """The units of one candidate, each in the slot of a unit of its own stratum."""
-    own = range(candidate, candidate + 1)
+    own = range(turn * count, (turn + 1) * count)
     sizes = np.diff(units.bounds)
     starts = units.bounds[:-1]
-    turn = candidate % _CONCENTRATIONS / (_CONCENTRATIONS - 1)
+    share = turn % CONCENTRATIONS / (CONCENTRATIONS - 1)
     least = np.minimum(2 / sizes, _MOST_CONCENTRATION)
-    concentration = least ** (1 - turn) * _MOST_CONCENTRATION**turn
+    concentration = least ** (1 - share) * _MOST_CONCENTRATION**share
 
-    gammas = draw_gammas(stream.child("shares"), own, np.repeat(concentration, sizes))[0]
+    gammas = draw_gammas(stream.child("shares"), own, np.repeat(concentration, sizes))
     gammas += np.finfo(float).tiny  # All of a stratum's may underflow.
-    shares = gammas / np.repeat(np.add.reduceat(gammas, starts), sizes)
+    shares = gammas / np.repeat(np.add.reduceat(gammas, starts, axis=1), sizes, axis=1)
 
     # The shares of stratum s add up from s to s + 1.
     stratum = np.repeat(np.arange(len(sizes)), sizes)
-    points = stratum + stream.child("places").uniforms(own, units.count)[0]
-    positions = np.searchsorted(np.cumsum(shares), points)
-    positions = np.clip(positions, starts[stratum], units.bounds[1:][stratum] - 1)
-    return units.at_positions(positions[np.newaxis])[0]
+    points = stratum + stream.child("places").uniforms(own, units.count)
+    pairs = zip(np.cumsum(shares, axis=1), points, strict=True)
+    positions = np.array([totals.searchsorted(each) for totals, each in pairs])
+    return units.at_positions(np.clip(positions, starts[stratum], units.bounds[1:][stratum] - 1))

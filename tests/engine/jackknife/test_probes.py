@@ -189,3 +189,15 @@ def test_probes_serve_any_scale(scale):
     scaled, plain = (rk.boot(f, x, 199, rng=1) for f in (lambda x: scale * cv(x), cv))
     limits = np.array(rk.ci.union(scaled, probes=50)) / scale
     np.testing.assert_allclose(limits, rk.ci.union(plain, probes=50), rtol=1e-6)
+
+
+def test_the_monte_carlo_error_allows_for_the_model():
+    def product(a, b, axis=None):
+        return a.mean(axis=axis) * b.mean(axis=axis)
+
+    data = tuple(G(0).normal(0.5, 1, (2, 15)))
+    results = [rk.boot(product, data, 999, paired=True, rng=seed) for seed in range(40)]
+    intervals = [rk.ci.studentized(result, probes=40) for result in results]
+    spread = np.std([tuple(each) for each in intervals], axis=0, ddof=1)
+    stated = np.sqrt(np.mean(np.square([each.mc_error for each in intervals]), axis=0))
+    np.testing.assert_allclose(stated, spread, rtol=0.4)

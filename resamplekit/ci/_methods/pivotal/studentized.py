@@ -130,11 +130,15 @@ class _Pivots(NamedTuple):
     t0: float
     se0: float
     dist: Distribution
+    model_errors: tuple[float, ...] = (0.0, 0.0)  # Relative ones, in the lower and upper tail.
 
 
 def _limit(dist: Distribution, pivots: _Pivots, scale: Scale | None, p: float) -> Limit:
     z = pivots.dist.limit(1 - p)
-    limit = Limit(pivots.t0 - pivots.se0 * z.value, pivots.se0 * z.error, z.quantile)
+    error = z.error
+    if math.isfinite(z.value):
+        error = math.hypot(error, z.value * pivots.model_errors[0 if z.value < 0 else 1])
+    limit = Limit(pivots.t0 - pivots.se0 * z.value, pivots.se0 * error, z.quantile)
     if scale is None:
         return limit
     limit = scale.back(limit)
@@ -159,7 +163,10 @@ def _pivots(dist: Distribution, t: Array, se0: float, se: Array, scale: Scale | 
     return _Pivots(float(t[-1]), float(se[-1]), Distribution.of(0.0, z, dist.convention))
 
 
-def _rule(dist: Distribution, t: Array, se0: float, se: Array, scale: Scale | None) -> Rule:
+def _rule(
+    dist: Distribution, t: Array, errors: StandardErrors, output: int, scale: Scale | None
+) -> Rule:
+    se0 = float(errors.se0[output])
     if not dist.varies:
         return Rule(dist, dist.limit)
     if not 0 < se0 < math.inf:
@@ -167,7 +174,9 @@ def _rule(dist: Distribution, t: Array, se0: float, se: Array, scale: Scale | No
     refusal = [] if scale is None else about_domain(dist, scale)
     if refusal:
         return Rule(dist, dist.limit, refusal, used=0)
-    pivots = _pivots(dist, t, se0, se, scale)
+    pivots = _pivots(dist, t, se0, errors.se[:, output], scale)
+    if errors.model_errors is not None:
+        pivots = pivots._replace(model_errors=tuple(errors.model_errors[output].tolist()))
     notes = []
     if pivots.dist.dropped > dist.dropped:
         cause = "Their standard error is undefined, or is zero where they equal the estimate."
@@ -194,7 +203,7 @@ def _prepare(
 
     rules = []
     for j, (dist, scale) in enumerate(zip(distributions, scales, strict=True)):
-        rule = _rule(dist, run.reference.t[:, j], float(errors.se0[j]), errors.se[:, j], scale)
+        rule = _rule(dist, run.reference.t[:, j], errors, j, scale)
         rules.append(_with_source(rule, errors, j, scale))
     return Recipe(rules, notes, transformable=transform is None)
 

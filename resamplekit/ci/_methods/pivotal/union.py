@@ -14,8 +14,6 @@ from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.ci._transform import Transform
 from resamplekit.result import BootResult, Run
 
-_JOINING = "joined at their outer limits by resamplekit's own rule"
-
 
 def union(
     result: BootResult,
@@ -95,7 +93,6 @@ def _with_percentile(studentized: Rule) -> Rule:
         studentized,
         at=partial(_outer, studentized, min),
         upper_at=partial(_outer, studentized, max),
-        detail=f"{_JOINING}, the first {studentized.detail}",
     )
 
 
@@ -112,7 +109,8 @@ UNION = replace(
     name="union",
     naming=Naming(
         "union",
-        "the union of the studentized (bootstrap-t) and percentile intervals",
+        "the union, by resamplekit's own rule, of the percentile and studentized (bootstrap-t) "
+        "intervals",
         "Efron and Tibshirani 1993",
     ),
     prepare=_prepare,

@@ -174,7 +174,10 @@ def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> R
         return _whole_range(rule, notes, low, high)
 
     def clipped(limit: Limit) -> Limit:
-        return limit._replace(value=min(max(limit.value, low), high))
+        if limit.value < low or limit.value > high:
+            end = low if limit.value < low else high
+            return limit._replace(value=end, detail=f"clipped at the statistic's bound of {end:g}")
+        return limit
 
     is_union = pick.method == "union"
     rule = rule.adjusted(clipped)
