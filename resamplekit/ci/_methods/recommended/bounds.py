@@ -26,25 +26,31 @@ class Reach:
 
     def checked(self, limit: Limit) -> Limit:
         """The limit clipped at a confirmed bound, or with a note if it passes a likely one."""
-        if limit.end is not None or not math.isfinite(limit.value) or not self.dist.finite:
+        if limit.end is not None or not math.isfinite(limit.value) or math.isinf(self.dist.t0):
             return limit
         side = 1 if limit.value > self.dist.t0 else -1
         passed = [bound for bound in _USUAL_BOUNDS[::side] if side * (limit.value - bound) > 0]
-        if not self._uncrossed(passed, np.array([self.dist.t0, *self.dist.range]), side):
+        if not self._uncrossed(passed, self._seen, side):
             return limit
 
-        reached = np.concatenate([[self.dist.t0], self.dist.range, self.lopsided()])
-        reached = reached[np.isfinite(reached)]
+        reached = np.concatenate([self._seen, _finite(self.lopsided())])
         likely = self._uncrossed(passed, reached, side)
         if not likely:
             return limit
         for bound in likely:
-            if self._is_approached(bound, reached):
+            if self._is_approached(bound, _finite(reached)):
                 return _clipped(limit, bound)
         return limit._replace(note=_may_be_impossible(likely[0], side))
 
+    @property
+    def _seen(self) -> Array:
+        """The estimate and the extreme replicates. An infinite one crosses the bounds on its side."""
+        values = self.dist.values
+        finite = _finite(np.append(values, self.dist.t0))
+        return np.array([self.dist.t0, finite.min(), finite.max(), *values[np.isinf(values)]])
+
     def _uncrossed(self, bounds: list[float], values: Array, side: int) -> list[float]:
-        slack = _ROUNDING * (self.dist.range[1] - self.dist.range[0]) + self.dist.tolerance
+        slack = _ROUNDING * np.ptp(_finite(self._seen)) + self.dist.tolerance
         farthest = (side * values).max()
         return [bound for bound in bounds if farthest <= side * bound + slack]
 
@@ -54,6 +60,10 @@ class Reach:
         )
         count = np.count_nonzero(np.abs(reached - bound) <= near)
         return count >= (1 if bound == 0 else _FEWEST_NEAR_ONE)
+
+
+def _finite(values: Array) -> Array:
+    return values[np.isfinite(values)]
 
 
 def _clipped(limit: Limit, bound: float) -> Limit:

@@ -105,3 +105,10 @@ def test_one_extreme_that_happens_to_be_near_one_confirms_no_bound(extremes, hig
     limit = Reach(dist, lambda: np.array([0.1, *extremes])).checked(Limit(1.2))
     assert limit.value == high
     assert bool(limit.note and limit.note.serious) == (extremes == [0.99])
+
+
+def test_an_infinite_replicate_hides_no_bound_on_the_other_side():
+    dist = Distribution.of(0.5, np.append(np.linspace(0.3, 0.7, 99), np.inf), "standard")
+    reach = Reach(dist, lambda: np.array([0.001, 0.8]))
+    assert reach.checked(Limit(-0.2)).value == 0
+    assert reach.checked(Limit(1.2)) == Limit(1.2)
