@@ -61,6 +61,32 @@ CHANGES = {
         "under resampled cases, a statistic that reads a row by its label gets a warning": (
             r"OLS missing row / cases / tenth fitted value: warned: False -> True"
         ),
+        "ci has the union, and probes": r"rk\.ci( names: name union|\.studentized: parameter probes)",
+        "auto picks the union where studentizing alone undercovered, and uses probes": (
+            r"/ auto( alternative=less)?: (low|high|mc_error|methods: '\w+' -> 'union')"
+        ),
+        "so the test that inverts it moves too": (
+            r"/ (lambda|failures) / boot_test: (frame.column )?(pvalue|mc_error):"
+        ),
+        "auto tells smooth functions from noisy ones better": (
+            r"numpy_functions / (integers|random) / auto: methods:"
+        ),
+        "a limit that may be impossible, or a high moment of skewed data, gets a warning": (
+            r"(/ lambda|functions.compiled / one array.*|/ axis.*|skew) / auto: warned: False -> True"
+        ),
+        "auto does not warn of few clusters or small strata where it is measured to cover": (
+            r"(clusters|and weights|clustered|strata|Webb|named columns) /.* ?"
+            r"(auto|auto alternative=less|boot_test): warned: True -> False"
+        ),
+        "a threshold and a logit's coefficient were taken for gaps between extremes": (
+            r"(best_threshold|(Logit|GLM binomial) / parametric) / .*: warned: True -> False"
+        ),
+        "a map of means of measurements was taken for a function of cell counts": (
+            r"designs.contrasts / mapped / jeffreys: outcome: accepted -> ValueError"
+        ),
+        "a lift whose reference changes sign gets a warning": (
+            r"designs.dask / groups / pairs contrasts: warned: False -> True"
+        ),
     },
 }
 ABSENT = "(absent)"
