@@ -59,7 +59,7 @@ class Reach:
             _SHARE_OF_RANGE * np.ptp(reached), _SHARE_OF_DISTANCE * abs(self.dist.t0 - bound)
         )
         count = np.count_nonzero(np.abs(reached - bound) <= near)
-        return count >= (1 if bound == 0 else _FEWEST_NEAR_ONE)
+        return int(count) >= (1 if bound == 0 else _FEWEST_NEAR_ONE)
 
 
 def _finite(values: Array) -> Array:
