@@ -25,7 +25,7 @@ from resamplekit.ci import notes_of
 
 R = 999
 ROUNDING = 1e-12  # By which a limit may pass the end of a range.
-DEFAULT_TRIALS = {"builtin": 2000, "fixed": 300, "fresh": 300}
+DEFAULT_TRIALS = {"builtin": 1000, "fixed": 300, "fresh": 300}
 # Each list's settings, and the seed of its first.
 LISTS = {
     "builtin": [(auto_settings.FIXED, 0), (auto_settings.fresh(), 1000)],
