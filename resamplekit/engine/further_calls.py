@@ -31,6 +31,11 @@ def values_on(run: Run, key: Hashable, label: str, plan: Plan, count: int) -> Ar
 
 def tried_on(run: Run, label: str, make_plan: Callable[[], tuple[Plan, int]]) -> Array:
     """The same on draws that the user never asked for, so errors give NaN and warnings are dropped."""
+    if run.mapped_from is not None:
+        before, step = run.mapped_from
+        values = tried_on(before, label, make_plan)
+        mapped = partial(_tolerant, lambda span: step.apply(values[span]), len(run.names))
+        return run.remember(label, lambda: mapped(range(len(values))).values)
     if run.whole is not None:
         return own_columns(run, tried_on(run.whole, label, make_plan))
 
@@ -40,7 +45,8 @@ def tried_on(run: Run, label: str, make_plan: Callable[[], tuple[Plan, int]]) ->
         if not count:
             return np.empty((0, evaluator.estimate.size))
         task = evaluation(label, evaluator, plan, count)
-        task = replace(task, compute=partial(_tolerant, evaluator, plan))
+        on_draws = partial(_values, evaluator, plan)
+        task = replace(task, compute=partial(_tolerant, on_draws, evaluator.estimate.size))
         with recording():
             return complete(task, run.settings.unsaved).values
 
@@ -57,12 +63,18 @@ def own_columns(run: Run, of_whole: Array) -> Array:
     return of_whole.take(np.atleast_1d(find(run.whole.names, list(run.names))), axis=-1)
 
 
-def _tolerant(evaluator: Evaluator, plan: Plan, span: range) -> Evaluated:
+def _values(evaluator: Evaluator, plan: Plan, span: range) -> Array:
+    return evaluator(plan, span).values
+
+
+def _tolerant(compute: Callable[[range], Array], width: int, span: range) -> Evaluated:
+    if not span:
+        return Evaluated(np.empty((0, width)))
     try:
         with recording(), np.errstate(all="ignore"):
-            return Evaluated(evaluator(plan, span).values)
+            return Evaluated(compute(span))
     except Exception:
         if len(span) == 1:
-            return Evaluated(np.full((1, evaluator.estimate.size), np.nan))
-    singles = [_tolerant(evaluator, plan, range(j, j + 1)).values for j in span]
+            return Evaluated(np.full((1, width), np.nan))
+    singles = [_tolerant(compute, width, range(j, j + 1)).values for j in span]
     return Evaluated(np.concatenate(singles))
