@@ -22,7 +22,14 @@ from resamplekit.data.counting import as_counts, collapse, row_ranks, some_rows
 from resamplekit.data.dataset import Dataset, as_dataset, digest, fingerprint, is_name, split_rows
 from resamplekit.data.labels import find_label, is_label
 from resamplekit.data.nesting import about_cluster_columns
-from resamplekit.data.rows import INDEX, ArrayRows, as_rows, is_too_wide, list_to_array
+from resamplekit.data.rows import (
+    INDEX,
+    ArrayRows,
+    as_rows,
+    has_default_index,
+    is_too_wide,
+    list_to_array,
+)
 from resamplekit.data.selection import (
     Groups,
     as_columns_option,

@@ -105,9 +105,7 @@ class PandasRows(Rows):
     def __init__(self, data: Any) -> None:
         super().__init__(snapshot(data), len(data))
         self.range_index = sys.modules["pandas"].RangeIndex
-        index = data.index
-        is_range = isinstance(index, self.range_index)
-        self.renumber = is_range and (index.start, index.step, index.name) == (0, 1, None)
+        self.renumber = has_default_index(data)
 
     def take(self, index: Array) -> Any:
         sample = self.data.take(index)
@@ -238,6 +236,13 @@ class ColumnRows(Rows):
 
     def with_column(self, sample: Any, name: Any, index: Array) -> Any:
         return self.with_labels(sample, name, self.columns[name].take(index))
+
+
+def has_default_index(data: Any) -> bool:
+    """Whether it is a pandas object whose index only numbers the rows, as a resample's then does."""
+    if not is_pandas(data, "Series", "DataFrame") or not is_pandas(data.index, "RangeIndex"):
+        return False
+    return (data.index.start, data.index.step, data.index.name) == (0, 1, None)
 
 
 def as_rows(data: Any, name: str = "data") -> Rows:

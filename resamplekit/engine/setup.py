@@ -30,14 +30,17 @@ from resamplekit.statistic import (
     Evaluator,
     Form,
     Statistics,
+    Tracer,
     make_evaluator,
     protocol_attribute,
     with_arrays,
 )
 from resamplekit.stats import add_twins, find_twin, with_twins
+from resamplekit.tracing import StandInTracer
 
 # The table of twins lies in a layer below the metrics, where stats.contrast can read it.
 add_twins("sklearn.metrics", OF_SKLEARN, arguments=2)
+Tracer.installed = StandInTracer()
 
 
 def make_form(kwargs: Any, clusters: Any, columns: Any = None, **options: Any) -> Form:

@@ -25,7 +25,7 @@ from resamplekit.schemes._interface.design import (
 )
 from resamplekit.schemes._interface.observed import Observed
 from resamplekit.schemes._interface.older_attributes import BY_DEFAULT
-from resamplekit.schemes._interface.scheme import Scheme
+from resamplekit.schemes._interface.scheme import Scheme, counts_of
 from resamplekit.schemes._interface.traits import Traits
 from resamplekit.schemes._parametric import Parametric
 from resamplekit.schemes._planning.binding import bind_scheme

@@ -21,7 +21,7 @@ from resamplekit.statistic._data_summary import (
 )
 from resamplekit.statistic._evaluation.batch import Batch
 from resamplekit.statistic._evaluation.compiled import with_arrays
-from resamplekit.statistic._evaluation.deferring import DEGENERATE, ONE_AT_A_TIME
+from resamplekit.statistic._evaluation.deferring import DEGENERATE, DOUBTFUL, ONE_AT_A_TIME
 from resamplekit.statistic._evaluation.empty import EMPTY
 from resamplekit.statistic._evaluation.evaluator import (
     Evaluated,
@@ -58,5 +58,6 @@ from resamplekit.statistic._protocol import (
 )
 from resamplekit.statistic._scales import NATURAL_SCALES
 from resamplekit.statistic._spot_check import SpotCheck, agrees, reproduces, spread_around
+from resamplekit.statistic._traced import Arguments, Traced, Tracer, traced
 
-__all__ = ["Facts", "Kernel", "Note", "from_kernel", "from_means"]
+__all__ = ["Facts", "Kernel", "Note", "from_kernel", "from_means", "traced"]

@@ -82,6 +82,9 @@ class Kernel(ABC):
         False  # Whether to ask for them: that takes a pass over the replicates.
     )
     _takes_negative_weights: bool = True
+    _columns_read: frozenset[Any] = frozenset()  # Of a frame, if it is bound to a whole one.
+    _may_doubt: bool = False  # Whether it leaves values that rounding could change to plain calls.
+    _is_compiled: bool = True  # False if it keeps to NumPy, so that a short job need not wait.
 
     def tally(self, weights: Array) -> Any:
         """Reduce the weights to what `evaluate` and `cautions` need. By default, the weights."""
@@ -128,6 +131,9 @@ class Kernel(ABC):
         self.notes = tuple(dict.fromkeys(note for kernel in kernels for note in kernel.notes))
         self._is_quotient = any(kernel._is_quotient for kernel in kernels)
         self._self_contained = all(kernel._self_contained for kernel in kernels)
+        self._columns_read = frozenset().union(*(kernel._columns_read for kernel in kernels))
+        self._may_doubt = any(kernel._may_doubt for kernel in kernels)
+        self._is_compiled = any(kernel._is_compiled for kernel in kernels)
         self._is_twin = any(kernel._is_twin for kernel in kernels)
         self._describes_only = any(kernel._describes_only for kernel in kernels)
         self._takes_negative_weights = all(kernel._takes_negative_weights for kernel in kernels)

@@ -6,13 +6,14 @@ from resamplekit.stats._effect_sizes import cliffs_delta, hedges_g
 from resamplekit.stats._means import Mean, Total, mean, ratio, total
 from resamplekit.stats._moments import (
     CANCELLED,
+    Correlation,
     MomentKernel,
     Variance,
     correlation,
     std,
     var,
 )
-from resamplekit.stats._quantiles import median, quantile, trimmed_mean
+from resamplekit.stats._quantiles import Quantiles, Window, median, quantile, trimmed_mean
 from resamplekit.stats._ranks import spearman
 from resamplekit.stats._survival.follow_up import FollowUp
 from resamplekit.stats._survival.kaplan_meier import median_survival, rmst, survival

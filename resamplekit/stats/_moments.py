@@ -129,8 +129,9 @@ class Correlation(MomentKernel, AdditiveKernel):
 
     def __init__(self, x: Array, y: Array, sample_weight: Any) -> None:
         super().__init__(len(x), sample_weight)
-        self.x = standardized(x)[0]
-        self.y = standardized(y)[0]
+        self.x, x_scale = standardized(x)
+        self.y, y_scale = standardized(y)
+        self.scales = x_scale, y_scale
 
     def tally(self, weights: Array) -> CrossSums:
         from resamplekit.stats import _kernels

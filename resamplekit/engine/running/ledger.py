@@ -26,6 +26,11 @@ class Task:
     width: int
     batch: int  # The most steps to compute at once.
     compiled: bool  # Whether it releases the GIL.
+    steady: bool = False  # Whether a batch takes a foreseeable time, though it holds the GIL.
+
+    @property
+    def in_whole_batches(self) -> bool:
+        return self.compiled or self.steady
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +64,7 @@ class Ledger:
         self.finished = 0
         self.listeners: list[Callable[[], None]] = []
         self._waiting = [range(task.count)]
-        self._least = task.batch if task.compiled else 1
+        self._least = task.batch if task.in_whole_batches else 1
         self._size = self._least  # Of the next span.
         self._lock = threading.Lock()  # joblib asks for spans from a thread of its own.
 

@@ -19,19 +19,24 @@ def evaluation(label: str, evaluator: Evaluator, plan: Plan, count: int) -> Task
     """The task of evaluating the statistic on the first `count` draws of a plan."""
     compute = partial(evaluator, plan)
     width = evaluator.estimate.size
-    return Task(label, compute, count, width, evaluator.batch_for(plan), evaluator.threaded)
+    batch = evaluator.batch_for(plan)
+    return Task(label, compute, count, width, batch, evaluator.threaded, evaluator.steady)
 
 
 def complete(task: Task, settings: Settings) -> Evaluated:
     _keep_freed_memory()
     plain = settings.n_jobs in (None, 1) and not settings.progress and not settings.checkpoint
-    if plain and task.compiled and 0 < task.count <= task.batch:  # Over too soon to need accounts.
+    if (
+        plain and task.in_whole_batches and 0 < task.count <= task.batch
+    ):  # Over too soon to need accounts.
         block = task.compute(range(task.count))
         return Evaluated(block.values.copy(), block.flags)  # A kernel may reuse its array.
     ledger = Ledger(task)
     with ExitStack() as stack:
         if settings.checkpoint is not None:
-            if not task.compiled:  # A call may turn slow at any time, so look up after each one.
+            if (
+                not task.in_whole_batches
+            ):  # A call may turn slow at any time, so look up after each one.
                 task = replace(task, batch=1)
             stack.enter_context(settings.checkpoint.tracking(task, ledger))
         if settings.progress is not False:

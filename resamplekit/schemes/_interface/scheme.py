@@ -14,6 +14,8 @@ from resamplekit.schemes._interface.older_attributes import BY_DEFAULT, Unlisted
 from resamplekit.schemes._interface.traits import Traits
 from resamplekit.schemes._random.stream import Stream
 
+_COUNTED_TOGETHER = 2000  # With more rows, the counts of one draw at a time stay in the cache.
+
 
 class Scheme(ABC):
     """A way of resampling. Subclass it as a frozen dataclass, write `draw`, and state `traits`.
@@ -100,10 +102,7 @@ class Scheme(ABC):
         draws = self.draw(design, stream, replicates)
         if self.yields == "weights":
             return np.ascontiguousarray(draws, dtype=np.float64)
-        counts = np.empty((len(draws), design.n), np.int64)
-        for row, index in zip(counts, draws, strict=True):
-            row[:] = np.bincount(index, minlength=design.n)
-        return counts
+        return counts_of(draws, design.n)
 
     def realize(self, data: Any, draw: Any) -> Any:
         """The data set that a draw stands for, in a scheme that yields data."""
@@ -150,3 +149,14 @@ def storable(kind: Kind) -> Kind:
 
 def is_storable(scheme: Scheme) -> bool:
     return STORABLE.get(type(scheme).__name__) is type(scheme)
+
+
+def counts_of(draws: Any, n: int) -> Array:
+    """How often each of the `n` rows occurs in each draw."""
+    if isinstance(draws, np.ndarray) and draws.ndim == 2 and n < _COUNTED_TOGETHER:
+        apart = draws + n * np.arange(len(draws))[:, np.newaxis]
+        return np.bincount(apart.ravel(), minlength=n * len(draws)).reshape(-1, n)
+    counts = np.empty((len(draws), n), np.int64)
+    for row, index in zip(counts, draws, strict=True):
+        row[:] = np.bincount(index, minlength=n)
+    return counts

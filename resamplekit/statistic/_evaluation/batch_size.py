@@ -5,6 +5,7 @@ from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._evaluation.compiled import CompiledPart
 from resamplekit.statistic._evaluation.counted_quantiles import CountedQuantilePart
 from resamplekit.statistic._evaluation.parts import KernelPart, Part
+from resamplekit.statistic._evaluation.traced import TracedPart
 from resamplekit.statistic._evaluation.vectorized import AxisPart
 
 # Rows per batch. Kernels get enough that threads seldom queue for the GIL; indices stay in the cache.
@@ -17,13 +18,13 @@ _LARGEST_BATCH = 2**12
 
 def batch_size(parts: tuple[Part, ...], call: Call) -> int:
     """For draws of any kind."""
-    kernels = [part.kernel for part in parts if isinstance(part, KernelPart)]
+    kernels = [part.kernel for part in parts if isinstance(part, KernelPart | TracedPart)]
     all_kernels = len(kernels) == len(parts)
     if call.counted and not (all_kernels or call.takes_counts):
         return max(1, _PLAIN_ROWS // int(call.counted.edges[-1]))
     if all_kernels:
         rows = _KERNEL_ROWS // max(kernel.effort for kernel in kernels)
-    elif all(isinstance(part, AxisPart | KernelPart) for part in parts):
+    elif all(isinstance(part, AxisPart | KernelPart | TracedPart) for part in parts):
         rows = _GROUPED_ROWS if call.data.groups else _AXIS_ROWS
     else:
         rows = _PLAIN_ROWS

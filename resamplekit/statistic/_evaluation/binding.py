@@ -21,8 +21,9 @@ from resamplekit.statistic._arguments.signature import check_arguments, free_axi
 from resamplekit.statistic._description import Description
 from resamplekit.statistic._evaluation.compiled import try_compiling
 from resamplekit.statistic._evaluation.counted_quantiles import try_counted_quantiles
-from resamplekit.statistic._evaluation.deferring import DeferringPart
+from resamplekit.statistic._evaluation.deferring import DOUBTFUL, DeferringPart
 from resamplekit.statistic._evaluation.parts import Invoker, KernelPart, Part, PlainPart
+from resamplekit.statistic._evaluation.traced import reads_drawn_ids, try_tracing
 from resamplekit.statistic._evaluation.vectorized import (
     VectorizedPart,
     try_vectorizing,
@@ -31,6 +32,7 @@ from resamplekit.statistic._evaluation.vectorized import (
 from resamplekit.statistic._groups.per_group import PerGroup
 from resamplekit.statistic._kernel import Kernel, estimate_of
 from resamplekit.statistic._outputs.layout import Layout, read_output
+from resamplekit.statistic._pinning import Pinned
 from resamplekit.statistic._protocol import protocol_attribute, unwrap
 
 
@@ -55,7 +57,7 @@ def kernel_part(statistic: Statistic, call: Call, plan: Plan, kernel: Kernel) ->
     layout = Layout(estimate.shape, kernel.labels)
     description = Description.of(statistic, kernel, estimate.size)
     if kernel._is_twin:
-        invoker = partial(_invoker, statistic, call, plan)
+        invoker = partial(_pinned_invoker, Pinned(statistic), call, plan)
         return DeferringPart(estimate.ravel(), layout, description, kernel, call.counts, invoker)
     return KernelPart(estimate.ravel(), layout, description, kernel, call.counts)
 
@@ -78,7 +80,9 @@ def called_part(
         return VectorizedPart(estimate, layout, description, invoke)
     plain = PlainPart(estimate, layout, description, invoke)
     part = try_vectorizing(plain, plan, R) if call.form.vectorized is None else plain
-    return try_compiling(plain, plan, R) if part is plain else part
+    if part is plain:
+        part = try_compiling(plain, plan, R)
+    return try_tracing(plain, plan, R) if part is plain else part
 
 
 def kernel_binder(statistic: Statistic, call: Call) -> Any:
@@ -131,10 +135,25 @@ def _kernel_if_any(statistic: Statistic, call: Call, plan: Plan) -> Kernel | Non
 
 
 def _evaluates(kernel: Kernel, statistic: Statistic, call: Call, plan: Plan) -> bool:
+    if reads_drawn_ids(kernel, call) and plan.scheme.yields == "rows":
+        raise TypeError(
+            f"The statistic cannot be traced: it reads {call.form.cluster_column!r}, in which each "
+            "drawn copy of a cluster gets an id of its own. Leave that column out, or drop "
+            "rk.statistic.traced, and it will be called plainly."
+        )
     if kernel._is_twin:  # A fixed argument as long as the data is checked by plain calls.
-        return not kernel._describes_only and not per_row_arguments(statistic, call, plan)
+        if kernel._describes_only or per_row_arguments(statistic, call, plan):
+            return False
+        return _gets_weights(call, plan) or not _is_estimate_doubtful(kernel, call)
     # NumPy's mean and its kin take no weights, so then the kernel is their only definition.
     return not kernel._describes_only or _gets_weights(call, plan)
+
+
+def _is_estimate_doubtful(kernel: Kernel, call: Call) -> bool:
+    if not kernel._may_doubt:
+        return False
+    counts = np.ones(kernel.n, np.int64) if call.counts is None else call.counts
+    return bool(np.any(kernel.cautions(kernel.tally(counts[np.newaxis]))[DOUBTFUL]))
 
 
 def _binds_to_other_rows(bind: Statistic, kernel: Kernel, call: Call, plan: Plan) -> bool:
@@ -177,6 +196,10 @@ def _invoker(statistic: Statistic, call: Call, plan: Plan) -> Invoker:
         passed.append("axis")
     check_arguments(statistic, call, dict.fromkeys(passed))
     return Invoker(statistic, call, kwargs, keyword)
+
+
+def _pinned_invoker(statistic: Pinned, call: Call, plan: Plan) -> Invoker:
+    return _invoker(statistic(), call, plan)
 
 
 def _needs_axis(statistic: Statistic, call: Call) -> bool:

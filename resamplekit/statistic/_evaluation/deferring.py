@@ -13,6 +13,8 @@ from resamplekit.statistic._evaluation.parts import Invoker, KernelPart, PlainPa
 
 # A caution that never reaches the user. A NaN in such a replicate may hide an exception.
 DEGENERATE = Note("{count} resamples were left to the statistic's own library.")
+# Another, on replicates whose value a plain call may round to the other side of a threshold.
+DOUBTFUL = Note("{count} resamples were left to plain calls.")
 # Kernels run on threads, and scikit-learn changes the process's warning filters as it goes.
 ONE_AT_A_TIME = threading.RLock()
 
@@ -25,13 +27,14 @@ class DeferringPart(KernelPart):
 
     def evaluate(self, batch: Batch) -> Array:
         values = super().evaluate(batch)
-        degenerate = batch.cautions.pop(DEGENERATE, None)
-        if degenerate is None or not degenerate.any():
-            return values
+        degenerate = batch.cautions.pop(DEGENERATE, np.zeros(len(batch), bool))
         # Under a scheme of weights, a plain call sees the rows of weight 0 too.
         if batch.plan.scheme.yields != "weights":
             degenerate &= np.isnan(values).any(axis=1)
+        redone = degenerate | batch.cautions.pop(DOUBTFUL, False)
+        if not redone.any():
+            return values
         plain = PlainPart(self.estimate, self.layout, self.description, self.invoker())
         with ONE_AT_A_TIME:
-            plain.redo(batch, values, np.flatnonzero(degenerate))
+            plain.redo(batch, values, np.flatnonzero(redone))
         return values

@@ -20,6 +20,7 @@ from resamplekit.statistic._evaluation.compiled import CompiledPart
 from resamplekit.statistic._evaluation.empty import around_empty
 from resamplekit.statistic._evaluation.parts import KernelPart, Part, PlainPart
 from resamplekit.statistic._evaluation.rearranged import RearrangedCall, rearranged_part
+from resamplekit.statistic._evaluation.traced import TracedPart
 from resamplekit.statistic._groups.per_group import PerGroup
 from resamplekit.statistic._kernel import Kernel, cast_weights
 from resamplekit.statistic._outputs.layout import check_unique
@@ -186,6 +187,11 @@ class Evaluator:
     def threaded(self) -> bool:
         """Whether every part releases the GIL."""
         return all(isinstance(part, KernelPart | CompiledPart) for part in self.parts)
+
+    @property
+    def steady(self) -> bool:
+        """Whether a batch takes a foreseeable time, which a plain call need not."""
+        return all(isinstance(part, KernelPart | CompiledPart | TracedPart) for part in self.parts)
 
     @property
     def closed_form(self) -> bool:

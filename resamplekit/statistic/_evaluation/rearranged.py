@@ -12,6 +12,7 @@ from resamplekit.statistic._description import Description
 from resamplekit.statistic._evaluation.batch import Batch
 from resamplekit.statistic._evaluation.binding import called_part, kernel_binder, kernel_part
 from resamplekit.statistic._evaluation.parts import KernelPart, Part, PlainPart
+from resamplekit.statistic._evaluation.traced import TracedPart, traced_on
 from resamplekit.statistic._evaluation.vectorized import AxisPart
 from resamplekit.statistic._kernel import Kernel, estimate_of
 
@@ -42,10 +43,19 @@ def rearranged_part(
     if kernel is not None:  # It has seen every value that can occur, such as flipped signs.
         called = replace(called, description=Description.of(statistic, kernel, part.estimate.size))
     called = replace(called, invoke=replace(called.invoke, call=rearranged))
+    if isinstance(called, TracedPart):
+        return _traced_again(called, R, rearranged)
     # Its first trial was on resamples, in which no sample gets another's values.
     if isinstance(called, AxisPart) and not called.passes(rearranged.trial()):
         return PlainPart(called.estimate, called.layout, called.description, called.invoke)
     return called
+
+
+def _traced_again(part: TracedPart, R: int, call: RearrangedCall) -> Part:
+    """On the rows of all arrangements."""
+    plain = PlainPart(part.estimate, part.layout, part.description, part.invoke)
+    data = call.kernel_data()
+    return plain if data is None else traced_on(plain, data, R, call.trial(), counts_draws=False)
 
 
 def _kernel_of_all_arrangements(

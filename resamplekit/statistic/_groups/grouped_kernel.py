@@ -108,6 +108,9 @@ class GroupedKernel(Kernel):
 
     def _split(self, weights: Array) -> tuple[list[Array], Array]:
         """Each group's weights, and whether each replicate has any for each group."""
+        if not self._is_compiled:
+            each = [weights.take(self._rows(g), axis=1) for g in range(len(self.kernels))]
+            return each, np.column_stack([own.any(axis=1) for own in each])
         from resamplekit.statistic._groups.kernels import gather_groups
 
         count = len(weights)

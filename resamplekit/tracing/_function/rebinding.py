@@ -1,0 +1,121 @@
+"""A copy of a function, in which every outer name stands for a constant, a word or another such copy.
+
+So it can have no effect but its result. That is settled before it sees a stand-in.
+"""
+
+import builtins
+from functools import partial
+from types import CellType, FunctionType, ModuleType
+from typing import Any, NoReturn
+
+import numpy as np
+
+from resamplekit.statistic import Traced
+from resamplekit.tracing._function.bytecode import globals_read
+from resamplekit.tracing._refusal import UntraceableError
+from resamplekit.tracing._stand_in import not_in_vocabulary
+from resamplekit.tracing._vocabulary import word_for
+
+_LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "statsmodels", "math", "resamplekit")
+_IMMUTABLE = (type(None), bool, int, float, str, bytes, range, slice, np.number, np.bool_, np.str_)
+_MOST_ITEMS = 1000
+_MOST_FUNCTIONS = 20
+
+
+def _refuse_change(*_: Any) -> NoReturn:
+    raise UntraceableError("it changes a list or a dict outside itself")
+
+
+class _FrozenList(list[Any]):
+    append = extend = insert = pop = remove = clear = sort = reverse = _refuse_change  # type: ignore[assignment]
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse_change  # type: ignore[assignment]
+
+
+class _FrozenDict(dict[Any, Any]):
+    update = setdefault = pop = popitem = clear = _refuse_change  # type: ignore[assignment]
+    __setitem__ = __delitem__ = __ior__ = _refuse_change  # type: ignore[assignment]
+
+
+class _Namespace:
+    """A library's module, which offers only constants and the vocabulary."""
+
+    def __init__(self, module: ModuleType, name: str) -> None:
+        self._module = module
+        self._name = name
+
+    def __getattr__(self, name: str) -> Any:
+        return Rebinder().rebound(getattr(self._module, name), f"{self._name}.{name}")
+
+
+class Rebinder:
+    def __init__(self) -> None:
+        self._copies: dict[FunctionType, FunctionType] = {}
+
+    def rebound(self, value: Any, name: str) -> Any:
+        """`name` is what the user calls it."""
+        if isinstance(value, _IMMUTABLE):
+            return value
+        if type(value) in (list, tuple, set, frozenset, dict):
+            return self._container(value, name)
+        if type(value) is np.ndarray and value.dtype.kind in "biufU":
+            view = value.view()
+            view.flags.writeable = False
+            return view
+        if isinstance(value, ModuleType) and _is_a_library(value.__name__):
+            return _Namespace(value, name)
+        if not callable(value):
+            raise UntraceableError(f"it reads {name}, a {type(value).__name__}")
+        return self._callable(value, name)
+
+    def _container(self, value: Any, name: str) -> Any:
+        if len(value) > _MOST_ITEMS:
+            raise UntraceableError(f"{name} has more than {_MOST_ITEMS:,} items")
+        items = [self.rebound(item, name) for item in value]
+        if type(value) is dict:
+            return _FrozenDict(zip(items, self._container(list(value.values()), name), strict=True))
+        if type(value) is list:
+            return _FrozenList(items)
+        return tuple(items) if type(value) is tuple else frozenset(items)
+
+    def _callable(self, value: Any, name: str) -> Any:
+        word = word_for(value, name)
+        if word is not None:
+            return word
+        if isinstance(value, Traced):
+            return self.rebound(value.statistic, name)
+        if type(value) is partial:
+            fixed = self.rebound(value.args, name)
+            keywords = {key: self.rebound(each, key) for key, each in value.keywords.items()}
+            return partial(self.rebound(value.func, name), *fixed, **keywords)
+        if isinstance(value, FunctionType) and not _is_a_library(value.__globals__.get("__name__")):
+            return self._copies.get(value) or self._copy(value)
+        if isinstance(value, type) and value.__bases__ == (tuple,) and "_fields" in vars(value):
+            return value  # A named tuple, in which to return the results.
+        raise not_in_vocabulary(name)
+
+    def _copy(self, function: FunctionType) -> FunctionType:
+        if len(self._copies) == _MOST_FUNCTIONS:
+            raise UntraceableError(f"it calls more than {_MOST_FUNCTIONS} functions")
+        code = function.__code__
+        names = globals_read(code)
+        scope: dict[str, Any] = {"__builtins__": {}}
+        cells = tuple(CellType() for _ in code.co_freevars)
+        copy = FunctionType(code, scope, function.__name__, None, cells)
+        self._copies[function] = copy  # First, since it may call itself.
+
+        for name in names:
+            if name in function.__globals__:
+                scope[name] = self.rebound(function.__globals__[name], name)
+            elif name in vars(builtins):
+                scope[name] = self.rebound(vars(builtins)[name], name)
+        for cell, own, name in zip(
+            cells, function.__closure__ or (), code.co_freevars, strict=True
+        ):
+            cell.cell_contents = self.rebound(own.cell_contents, name)
+        copy.__defaults__ = self.rebound(function.__defaults__, "a default")
+        copy.__kwdefaults__ = self.rebound(function.__kwdefaults__, "a default")
+        return copy
+
+
+def _is_a_library(module: Any) -> bool:
+    return str(module).partition(".")[0] in _LIBRARIES

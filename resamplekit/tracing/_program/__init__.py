@@ -1,0 +1,1 @@
+"""What a trace records, and how that runs on a batch of resamples."""

@@ -1,0 +1,1 @@
+"""What a stand-in holds: rows, summaries of rows, or groups of rows."""
