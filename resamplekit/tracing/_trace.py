@@ -80,7 +80,7 @@ def _record(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, L
     numbers: list[Number] = []
     places, layout = read_output(_numbered(output, numbers, tape))
     outputs = tuple(numbers[int(place)].value.place for place in places)
-    return tape, Program(tuple(tape.steps), outputs), layout
+    return tape, Program.of(tape.steps, outputs), layout
 
 
 def _fails_on_a_few_rows(function: Statistic, arguments: Arguments) -> bool:

@@ -67,7 +67,7 @@ def _kernel_of_all_arrangements(
         return None
     try:
         kernel = kernel_binder(statistic, call)(*data)
-    except ValueError:  # It took the observed data. Plain calls will show if others are at fault.
+    except (TypeError, ValueError):  # Plain calls will show if any arrangement is at fault.
         return None
     if kernel is None or kernel._describes_only != observed._describes_only:
         return None

@@ -95,8 +95,8 @@ class PerGroup(Wrapper):
                 keywords["sample_weight"] = sample_weight[rows]
             kernels.append(self._attempt(group, bind, data, keywords))
             members.append(rows)
-        if None in kernels:
-            return None
+            if kernels[-1] is None:
+                return None
         layouts = [Layout(estimate_of(kernel).shape, kernel.labels) for kernel in kernels]
         return GroupedKernel(
             kernels, members, layouts, self.layout or _common(layouts), self._stated

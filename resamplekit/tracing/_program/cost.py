@@ -15,7 +15,7 @@ from resamplekit.tracing._program.steps import (
     VaryingReduction,
 )
 
-_SHORT_JOB = 0.25e9  # Of plain calls. Compiling a kernel takes longer, if it was never used before.
+_SHORT_JOB = 0.1e9  # Of plain calls. Compiling a kernel takes longer, if it was never used before.
 _FEW_ROWS = 2**20  # In all resamples together. The formulas take a few milliseconds for so many.
 _PLAIN_CALLS = 4  # Tracing, and the trial.
 _TRIAL_DRAWS = 24
@@ -37,7 +37,7 @@ def fastest_way(program: Program, n: int, plain: float, R: int, groups: int) -> 
     ):
         return Way.PLAIN
     is_compiled = not is_short and n * R * groups >= _FEW_ROWS
-    drawing = n * (1.5 if is_compiled else 4.0)
+    drawing = n * (1.5 if is_compiled else 5.0)
     each = drawing + sum(_time_of(step, is_compiled) for step in program.steps)
     traced = (R + _TRIAL_DRAWS) * each + _PLAIN_CALLS * plain + _STEP * len(program.steps)
     if traced > _MOST_SHARE * R * plain:

@@ -22,7 +22,7 @@ from resamplekit.tracing._program.rounding import COMPARISONS, STEPS
 from resamplekit.tracing._program.steps import BuiltIn, Elementwise, OfFixedRows
 from resamplekit.tracing._program.tape import Tape
 
-_EFFORT_OF_FORMULAS = 32  # Their arrays of floats must stay in the cache.
+_EFFORT_OF_FORMULAS = 16  # Their arrays of floats must stay in the cache.
 _JUMPS = {*COMPARISONS, *STEPS, np.floor_divide, np.remainder, np.fmod}
 
 

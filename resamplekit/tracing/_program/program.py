@@ -1,6 +1,6 @@
 """A finished trace, as a function from weights to outputs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +27,18 @@ _TOLERANCE = 1e-10
 class Program:
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
+
+    @classmethod
+    def of(cls, steps: Sequence[Step], outputs: tuple[int, ...]) -> "Program":
+        """Without the rows that nothing reads. An unread number stays: a plain call may raise there."""
+        kept = list(steps)
+        read = set(outputs)
+        for place, step in reversed(list(enumerate(steps))):
+            if place not in read and (_gives_rows(step) or isinstance(step, Constant)):
+                kept[place] = Constant((), 0.0)
+            else:
+                read.update(step.inputs)
+        return cls(tuple(kept), outputs)
 
     def run(self, resamples: Resamples, given: Mapping[int, Array] | None = None) -> Array:
         """A row of outputs for each resample. `given` has the values of some steps, by place."""

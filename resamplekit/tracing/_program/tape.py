@@ -38,6 +38,7 @@ class Tape:
         self.is_partition = is_partition
         self.steps: list[Step] = []
         self.columns_read: set[Any] = set()
+        self.has_groups = False
         self.is_single_precision = False  # Then plain calls round otherwise than we do.
         self.plain_nanoseconds = 0.0  # A low guess at the time of a plain call.
         self._places: dict[Hashable, int] = {}

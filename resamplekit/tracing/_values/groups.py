@@ -35,6 +35,7 @@ class Groups:
         if rows.tape.is_partition:
             raise UntraceableError("a partition of a Dask frame may lack a group. Use by= or masks")
         rows.charge(6)
+        rows.tape.has_groups = True
         grouped = rows.data.groupby([column.data for column in columns], **options)
         sizes = grouped.size()
         return cls(rows, sizes, _members(grouped, sizes.to_numpy()), not rows.is_frame)

@@ -6,12 +6,13 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.tracing._program.quantiles import Extreme, Quantile
-from resamplekit.tracing._program.reductions import Column, Reduction, Sum
+from resamplekit.tracing._program.reductions import Column, Mean, Reduction, Sum
 from resamplekit.tracing._program.resamples import Subset
 from resamplekit.tracing._program.rounding import LARGEST_WHOLE
 from resamplekit.tracing._program.steps import FixedReduction, VaryingReduction
 from resamplekit.tracing._program.tape import Tape
 from resamplekit.tracing._refusal import UntraceableError
+from resamplekit.tracing._values.expansion import Expansion, plus, times
 from resamplekit.tracing._values.rows import Rows, lined_up
 from resamplekit.tracing._values.summaries import Number
 
@@ -23,7 +24,11 @@ def reduce(reduction: Reduction, *vectors: Rows, skips_missing: bool) -> Number:
     types = [_numpy_type(each) for each in vectors]
     for each in vectors:
         each.charge(_steps_of(reduction, each))
-    if first.mask is None and all(each.is_fixed for each in vectors):
+    are_fixed = first.mask is None and all(each.is_fixed for each in vectors)
+    expanded = None if are_fixed else _expanded(reduction, first, skips_missing)
+    if expanded is not None:
+        return expanded
+    if are_fixed:
         step = _fixed(reduction, vectors, types, skips_missing)
         place = tape.record(step, (reduction, vectors, skips_missing))
     else:
@@ -38,11 +43,15 @@ def count(rows: Rows) -> Number:
     """``len(rows)``."""
     tape = rows.tape
     if rows.mask is None:
-        ones = Column(np.ones(len(rows.subset.rows)), are_whole=True)
-        place = tape.record(_on_kernel(tape, Sum(), rows.subset, [ones]), rows.subset)
-    else:
-        inputs = (rows.mask.place, rows.mask.place)
-        place = tape.record(VaryingReduction(inputs, rows.subset, Sum(), False, True), inputs)
+        return _count_of(tape, rows.subset)
+    inputs = (rows.mask.place, rows.mask.place)
+    place = tape.record(VaryingReduction(inputs, rows.subset, Sum(), False, True), inputs)
+    return Number(tape, tape.typed(place, 1))
+
+
+def _count_of(tape: Tape, subset: Subset) -> Number:
+    ones = Column(np.ones(len(subset.rows)), are_whole=True)
+    place = tape.record(_on_kernel(tape, Sum(), subset, [ones]), subset)
     return Number(tape, tape.typed(place, 1))
 
 
@@ -75,6 +84,33 @@ def _on_kernel(
 ) -> FixedReduction:
     weights = tape.weights_of(subset)
     return FixedReduction((), subset, 1, reduction.of_no_rows, reduction, tuple(columns), weights)
+
+
+def _expanded(reduction: Reduction, vector: Rows, skips_missing: bool) -> Number | None:
+    """The sum or the mean from those of fixed rows, if it is a polynomial in them."""
+    tape = vector.tape
+    # A partition's own typical values would differ from the others'.
+    if not isinstance(reduction, Sum) or vector.mask is not None or tape.is_partition:
+        return None
+    expansion = Expansion(tape)
+    polynomial = expansion.of(vector.value().place)
+    if polynomial is None:
+        return None
+    is_kept = ~np.isnan(list(expansion.centred.values())).any(axis=0)
+    if not is_kept.all() and not skips_missing:
+        return None
+    subset = vector.subset if is_kept.all() else vector.subset.where(is_kept)
+    total = None
+    for term, coefficient in polynomial.items():
+        if not term:
+            reduced = 1 if isinstance(reduction, Mean) else _count_of(tape, subset)
+        else:
+            step = _on_kernel(tape, reduction, subset, [Column(expansion.values(term)[is_kept])])
+            place = tape.record(step, (reduction, term, subset))
+            reduced = Number(tape, tape.typed(place, np.float64(1)))
+        part = times(coefficient, reduced)
+        total = part if total is None else plus(total, part)
+    return total
 
 
 def _varying(reduction: Reduction, vectors: Sequence[Rows], skips_missing: bool) -> int:
