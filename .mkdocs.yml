@@ -9,6 +9,7 @@ nav:
   - index.md
   - tutorial.md
   - statistics.md
+  - tracing.md
   - intervals.md
   - choosing.md
   - groups.md

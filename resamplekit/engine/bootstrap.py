@@ -99,7 +99,8 @@ def boot(
         If True, the statistic gets a batch, replicates first, and ``axis=1`` (R's forms get a
         matrix of x). By default that is done when the statistic has an ``axis`` parameter, the
         data are vectors, and a trial agrees with plain calls. An ``axis`` with no default is 0 in
-        a plain call.
+        a plain call. Otherwise a NumPy or pandas function is traced if it can be: see
+        `statistic.traced`. False asks for plain calls.
     on_error : {"raise", "nan"}
         Let the statistic's exception through, or record NaN and count it.
     n_jobs : int, optional

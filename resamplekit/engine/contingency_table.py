@@ -189,6 +189,7 @@ def _reproduces(table: CellTable) -> bool:
     estimate = table.estimate()
     other = 1 + np.arange(len(table.sample)) % 3
     of_other, of_twice = table.values(np.array([other, 2 * other], float))
-    if not table.evaluator.compiled and not agrees(of_other, of_twice, np.array(1e-12)):
+    is_known = table.evaluator.compiled and table.evaluator.is_built_in
+    if not is_known and not agrees(of_other, of_twice, np.array(1e-12)):
         return False
     return agrees(estimate, table.run.t0, 1e-6 * np.nan_to_num(np.abs(estimate), posinf=0) + 1e-12)

@@ -44,7 +44,7 @@ def label_columns(evaluator: Evaluator, most_levels: int) -> list[Argument] | No
         return [Argument([levels]) for levels in stated]
     call = evaluator.call
     # Only a statistic of cell counts vouches that its data are labels: a mean's may be measurements.
-    is_built_in = all(part.description.kernel is not None for part in evaluator.parts)
+    is_built_in = evaluator.is_built_in
     is_known = is_built_in and any(facts.cells for part in evaluator.parts for facts in part.facts)
     own_data = call.own_data if is_built_in else [_binary_part(data) for data in call.own_data]
     by_argument = [_columns_of(data) for data in own_data]

@@ -83,7 +83,8 @@ class Kernel(ABC):
     )
     _takes_negative_weights: bool = True
     _columns_read: frozenset[Any] = frozenset()  # Of a frame, if it is bound to a whole one.
-    _may_doubt: bool = False  # Whether it leaves values that rounding could change to plain calls.
+    # Whether it is the trace of a user's function, whose rows need not be the data's own.
+    _is_traced: bool = False
     _is_compiled: bool = True  # False if it keeps to NumPy, so that a short job need not wait.
 
     def tally(self, weights: Array) -> Any:
@@ -132,7 +133,7 @@ class Kernel(ABC):
         self._is_quotient = any(kernel._is_quotient for kernel in kernels)
         self._self_contained = all(kernel._self_contained for kernel in kernels)
         self._columns_read = frozenset().union(*(kernel._columns_read for kernel in kernels))
-        self._may_doubt = any(kernel._may_doubt for kernel in kernels)
+        self._is_traced = any(kernel._is_traced for kernel in kernels)
         self._is_compiled = any(kernel._is_compiled for kernel in kernels)
         self._is_twin = any(kernel._is_twin for kernel in kernels)
         self._describes_only = any(kernel._describes_only for kernel in kernels)

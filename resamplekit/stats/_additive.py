@@ -43,8 +43,9 @@ def as_additive(statistic: Statistic, columns: int, kwargs: Mapping[str, Any]) -
         raise TypeError(
             f"{name_of(statistic, 'This statistic')} needs all the rows at once, but a Dask frame is "
             "read one partition at a time, and only sums are kept. Use a function of sums from "
-            "rk.stats or rk.metrics, such as a mean, a variance, a loss or a confusion metric; write "
-            "it with rk.statistic.from_means; or call .compute() on the frame."
+            "rk.stats or rk.metrics, such as a mean, a variance, a loss or a confusion metric; wrap "
+            "yours in rk.statistic.traced, or write it with rk.statistic.from_means; or call "
+            ".compute() on the frame."
         )
     try:
         additive.signature.bind(*range(columns), **keywords)

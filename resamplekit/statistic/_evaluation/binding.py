@@ -150,7 +150,7 @@ def _evaluates(kernel: Kernel, statistic: Statistic, call: Call, plan: Plan) -> 
 
 
 def _is_estimate_doubtful(kernel: Kernel, call: Call) -> bool:
-    if not kernel._may_doubt:
+    if not kernel._is_traced:
         return False
     counts = np.ones(kernel.n, np.int64) if call.counts is None else call.counts
     return bool(np.any(kernel.cautions(kernel.tally(counts[np.newaxis]))[DOUBTFUL]))
@@ -185,9 +185,10 @@ def _invoker(statistic: Statistic, call: Call, plan: Plan) -> Invoker:
     if _gets_weights(call, plan):
         if keyword is None:
             raise TypeError(
-                "This run gives the statistic row weights, but it does not take them. Add a "
-                'sample_weight parameter, use a built-in statistic, or use stype="w". np.mean and '
-                "its kin take weights only for a column of numbers with no missing values."
+                "This run gives the statistic row weights, but it does not take them. Wrap it in "
+                "rk.statistic.traced, add a sample_weight parameter, use a built-in statistic, or use "
+                'stype="w". np.mean and its kin take weights only for a column of numbers with no '
+                "missing values."
             )
         passed.append(keyword)
     if call.form.pass_rng:

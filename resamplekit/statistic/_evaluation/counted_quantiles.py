@@ -49,6 +49,8 @@ def try_counted_quantiles(part: KernelPart, call: Call, plan: Plan) -> KernelPar
     scheme = plan.scheme
     if not isinstance(scheme, Multinomial) or call.sample_weight is not None:
         return part
+    if part.kernel._is_traced:
+        return part
     summaries = [part.description.data_summary(j) for j in range(part.estimate.size)]
     levels = [each.q for each in summaries if isinstance(each, OrderStatistics)]
     if len(levels) < len(summaries) or len(call.own_data) > 1:

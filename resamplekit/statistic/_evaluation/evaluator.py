@@ -189,6 +189,12 @@ class Evaluator:
         return all(isinstance(part, KernelPart | CompiledPart) for part in self.parts)
 
     @property
+    def is_built_in(self) -> bool:
+        """Whether a kernel of its own describes each statistic, and not the trace of a function."""
+        kernels = [part.description.kernel for part in self.parts]
+        return all(kernel is not None and not kernel._is_traced for kernel in kernels)
+
+    @property
     def steady(self) -> bool:
         """Whether a batch takes a foreseeable time, which a plain call need not."""
         return all(isinstance(part, KernelPart | CompiledPart | TracedPart) for part in self.parts)

@@ -1,7 +1,5 @@
 """What is certain about a traced function's outputs."""
 
-from dataclasses import replace
-
 from resamplekit.statistic import UNKNOWN, Facts, facts_of
 from resamplekit.tracing._program.program import Program
 from resamplekit.tracing._program.quantiles import Quantile
@@ -34,9 +32,7 @@ def certain_facts(program: Program, output: int) -> Facts:
     step, place = lone
     if step.kernel is None:
         return UNKNOWN
-    facts = facts_of(step.kernel, step.size)[place]
-    # Its arguments are labels, but the function's need not be.
-    return replace(facts, cells=False)
+    return facts_of(step.kernel, step.size)[place]
 
 
 def _rests_on_quantile(program: Program, output: int) -> bool:

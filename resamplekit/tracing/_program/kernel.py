@@ -37,7 +37,7 @@ class TracedKernel(AdditiveKernel):
     compact = True
     _self_contained = True
     _is_twin = True
-    _may_doubt = True
+    _is_traced = True
 
     def __init__(self, tape: Tape, program: Program, layout: Layout, is_compiled: bool) -> None:
         self.n = tape.n

@@ -1,5 +1,6 @@
 """Our own statistics and metrics, and their twins in other libraries, which bring their kernels."""
 
+import inspect
 from functools import partial
 from typing import Any
 
@@ -38,8 +39,17 @@ def _with_kernel(candidate: Any) -> Rule | None:
             partial(built_in, candidate) if protocol_attribute(candidate, "bind_kernel") else None
         )
     if stats.find_twin(candidate) is not None:
-        return partial(built_in, stats.twin_of(candidate), is_twin=True)
+        return partial(_of_twin, candidate)
     return None
+
+
+def _of_twin(function: Statistic, /, *arguments: Any, **options: Any) -> Any:
+    """Its kernel takes the data by position, and all else by name."""
+    twin = stats.find_twin(function)
+    assert twin is not None
+    named = inspect.signature(function).bind(*arguments, **options).arguments
+    data = [named.pop(name) for name in list(named)[: twin.arguments]]
+    return built_in(stats.twin_of(function), *data, is_twin=True, **named)
 
 
 def built_in(

@@ -90,7 +90,7 @@ def _to_dict(table: Table) -> dict[Any, Number]:
 
 @method(Number, "item")
 def _as_python(number: Number) -> Number:
-    return number.as_type(number.value.example.item())
+    return number.as_type(np.asarray(number.value.example).item())
 
 
 @method(Table, "__iter__")

@@ -110,7 +110,13 @@ def _extreme(q: float, *items: Any) -> Any:
 
 
 def _either(pick: np.ufunc, a: Any, b: Any) -> Any:
-    return elementwise(pick, pick, a, b) if Number in (type(a), type(b)) else pick(a, b)
+    """Python returns one of the two with its own type, which must not matter later."""
+    if not isinstance(a, Number) and not isinstance(b, Number):
+        return pick(a, b)
+    types = {type(each.value.example if isinstance(each, Number) else each) for each in (a, b)}
+    if len(types) > 1 and not types <= {int, float, np.int64, np.float64}:
+        raise UntraceableError("min or max gets numbers of different narrow types")
+    return elementwise(pick, pick, a, b)
 
 
 function("builtins", "min")(partial(_extreme, 0.0))

@@ -18,7 +18,7 @@ from resamplekit.tracing._values.reducing import count, reduce
 from resamplekit.tracing._values.rows import Rows, elementwise, joined
 from resamplekit.tracing._values.summaries import Number, Table, as_summary, on_summaries, tape_of
 from resamplekit.tracing._vocabulary.containers import as_array
-from resamplekit.tracing._vocabulary.row_wise import astype, fixed_step, notna
+from resamplekit.tracing._vocabulary.row_wise import as_floats, astype, fixed_step, notna
 from resamplekit.tracing._vocabulary.table import composed, function, method
 
 _WITHOUT_OPTIONS = {
@@ -250,8 +250,8 @@ def _average(a: Any, *, weights: Any = None) -> Any:
         return along(values, Mean())
     weights = as_array(weights)
     if isinstance(weights, Rows | Table):
-        weights = astype(weights, float)
-    products = elementwise(np.multiply, np.multiply, astype(values, float), weights)
+        weights = as_floats(weights)
+    products = elementwise(np.multiply, np.multiply, as_floats(values), weights)
     total = along(weights, Sum()) if isinstance(weights, Rows | Table) else np.sum(weights)
     if not _is_vector(products):
         raise TypeError("weights")

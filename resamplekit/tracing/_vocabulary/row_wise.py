@@ -71,13 +71,22 @@ def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     return elementwise(np.where, np.where, *map(as_array, (condition, if_true, if_false)))
 
 
+def _check_upcasting(rows: Rows) -> None:
+    """pandas widens the type only if it replaces a value, so a resample may keep one that wraps."""
+    for dtype in rows.data.dtypes if rows.is_frame else [rows.data.dtype]:
+        if dtype.kind in "bu" or (dtype.kind == "i" and dtype.itemsize < 8):
+            raise UntraceableError(f"it replaces values of type {dtype}. Use .astype(float) first")
+
+
 @method(Rows, "where")
 def _keep_where(rows: Rows, cond: Any, other: Any = np.nan) -> Any:
+    _check_upcasting(rows)
     return elementwise(lambda c, own, rest: own.where(c, rest), np.where, cond, rows, other)
 
 
 @method(Rows, "mask")
 def _replace_where(rows: Rows, cond: Any, other: Any = np.nan) -> Any:
+    _check_upcasting(rows)
     return elementwise(lambda c, rest, own: own.mask(c, rest), np.where, cond, other, rows)
 
 
@@ -110,6 +119,7 @@ def _clip(values: Any, low: Any = None, high: Any = None, /, **named: Any) -> An
     if named:
         raise TypeError(*named)
     if isinstance(values, Rows) and values.is_pandas:  # pandas swaps bounds that are out of order.
+        _check_upcasting(values)
         return elementwise(_clip_series, _clip_swapping, values, *_or_infinite(low, high))
     if low is not None:
         values = elementwise(np.maximum, np.maximum, values, low)
@@ -168,6 +178,12 @@ def astype(values: Any, dtype: Any) -> Any:
         return Table.like(values.places, [each.as_type(example) for each in values.flat()])
     data = values.read().astype(dtype)
     return values.holding(data, cast(values.tape, values.value(), example_of(data), values.subset))
+
+
+def as_floats(values: Any) -> Any:
+    """Floats keep their own precision."""
+    is_float = isinstance(values, Rows) and values.data.dtype.kind == "f"
+    return values if is_float else astype(values, float)
 
 
 @method(Rows, "isin")

@@ -16,7 +16,7 @@ from resamplekit.tracing._values.rows import Rows, elementwise, masked
 from resamplekit.tracing._vocabulary.built_ins import built_in
 from resamplekit.tracing._vocabulary.containers import as_array
 from resamplekit.tracing._vocabulary.of_pairs import correlation, fitted_line
-from resamplekit.tracing._vocabulary.row_wise import astype, notna
+from resamplekit.tracing._vocabulary.row_wise import as_floats, notna
 from resamplekit.tracing._vocabulary.table import function
 
 _SCIPY_CALL = 100_000  # Nanoseconds, at the least.
@@ -49,8 +49,7 @@ def _vector(rows: Rows, nan_policy: str = "propagate") -> Rows:
     if vector.data.ndim != 1 or nan_policy not in ("propagate", "omit"):
         raise UntraceableError("SciPy's statistics are traced for a vector")
     vector.tape.plain_nanoseconds += _SCIPY_CALL
-    if vector.data.dtype.kind != "f":
-        vector = astype(vector, float)
+    vector = as_floats(vector)
     return masked(vector, notna(vector)) if nan_policy == "omit" else vector
 
 
