@@ -61,7 +61,8 @@ def timed(interval):
 
 
 def ours(work, data):
-    return [timed(lambda R: rk.ci.percentile(rk.boot(OURS[work], data, R, rng=1)))]
+    options = {} if work in BUILT_IN else {"vectorized": False}  # traced.py times the trace.
+    return [timed(lambda R: rk.ci.percentile(rk.boot(OURS[work], data, R, rng=1, **options)))]
 
 
 def scipy(work, data):

@@ -69,7 +69,7 @@ def frames():
         return np.quantile(t, [0.025, 0.975])
 
     for name, frame in {"float": floats, "mixed": mixed}.items():
-        ours, loop = interval(ratio, frame, R), partial(by_hand, frame)
+        ours, loop = interval(ratio, frame, R, vectorized=False), partial(by_hand, frame)
         work = f"5 {name} columns, n = 1,000"
         report(work, "an iloc loop", 1.5, partial(seconds, ours), partial(seconds, loop))
 

@@ -5,17 +5,21 @@ Each use of a stand-in is looked up in the vocabulary. Anything that would show 
 
 import operator
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
 
+from resamplekit.data import is_pandas
+from resamplekit.tracing._program.tape import Tape
 from resamplekit.tracing._refusal import UntraceableError
 from resamplekit.tracing._values.groups import Groups
-from resamplekit.tracing._values.rows import Rows, elementwise, with_column
-from resamplekit.tracing._values.summaries import Number, Table
+from resamplekit.tracing._values.rows import Rows, elementwise
+from resamplekit.tracing._values.summaries import Number, Table, as_summary, numbers_of, tape_of
 
 Rule = Callable[..., Any]
+_LONGEST_SERIES = 200
 
 # By the class of what a stand-in holds, and the name. The vocabulary fills them.
 METHODS: dict[tuple[type, str], Rule] = {}
@@ -25,6 +29,16 @@ COLUMN = "a column's name"  # The property that serves any name which is not the
 
 class Held:
     """Something of the vocabulary's own that a stand-in may hold, such as ``frame.loc``."""
+
+
+@dataclass(frozen=True, eq=False)
+class ConstantSeries(Held):
+    """Such as the shares of a standard population, by which to weight the groups' means."""
+
+    series: Any
+
+    def as_table(self, tape: Tape) -> Table:
+        return Table.like(self.series, numbers_of(as_summary(tape, self.series.to_numpy())))
 
 
 def _refusing(what: str) -> Callable[..., NoReturn]:
@@ -46,7 +60,7 @@ class StandIn:
     __float__ = _refusing("it needs the value of a statistic")
     __array__ = _refusing("it hands the data to a function outside the vocabulary")
     __contains__ = _refusing("it tests whether the data hold a value")
-    __repr__ = __str__ = __format__ = _refusing("it turns the data into text")  # type: ignore[assignment]
+    __repr__ = __str__ = __format__ = _refusing("it turns the data into text")
 
     def __init__(self, held: Any) -> None:
         self._held = held
@@ -77,11 +91,8 @@ class StandIn:
         return self._special("dot", "the operator @", other)
 
     def __setitem__(self, label: Any, column: Any) -> None:
-        if not isinstance(self._held, Rows) or not self._held.is_frame:
-            raise UntraceableError("it assigns to elements. Use np.where")
-        if self._held.tape.has_groups and label in self._held.data.columns:
-            raise UntraceableError("it replaces a column, which a groupby may still read")
-        self._held = with_column(self._held, label, unwrapped(column))
+        """The rule returns the changed copy."""
+        self._held = self._special("__setitem__", "assignment", label, column)._held
 
     def _special(self, name: str, what: str, *arguments: Any) -> Any:
         if (type(self._held), name) not in METHODS:
@@ -106,14 +117,27 @@ class Word:
         if _has_stand_in((arguments, keywords)):
             return apply_rule(f"{self._name}()", self._rule, *arguments, **keywords)
         result = self._function(*unwrapped(arguments), **unwrapped(keywords))
-        if type(result).__module__.startswith("pandas"):  # Its methods can reach anything.
-            raise UntraceableError(f"{self._name}() makes a pandas object of constants")
-        return result
+        return (
+            guarded(result, self._name) if is_pandas(result, "Series") else _unless_pandas(result)
+        )
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
         raise not_in_vocabulary(f"{self._name}.{name}")
+
+
+def guarded(series: Any, name: str) -> StandIn:
+    """A real Series has methods that can reach anything."""
+    if len(series) > _LONGEST_SERIES or series.dtype not in (np.float64, np.int64):
+        raise UntraceableError(f"it reads {name}, a Series that is long or does not hold numbers")
+    return StandIn(ConstantSeries(series.copy()))
+
+
+def _unless_pandas(result: Any) -> Any:
+    if type(result).__module__.startswith("pandas"):
+        raise UntraceableError(f"it makes a {type(result).__name__} of constants")
+    return result
 
 
 def not_in_vocabulary(what: str) -> UntraceableError:
@@ -186,7 +210,16 @@ def _operate(plain: Callable[..., Any], function: Any, *operands: Any) -> Any:
     kinds = set(map(type, operands))
     if Number in kinds and kinds & {list, tuple}:  # Python may repeat the list.
         raise UntraceableError("an operator joins a list and a statistic")
-    return elementwise(plain, function, *operands)
+    if ConstantSeries not in kinds or Rows in kinds:
+        return elementwise(plain, function, *operands)
+    if kinds & {Number, Table}:
+        tape = tape_of(operands)
+        tables = [
+            each.as_table(tape) if type(each) is ConstantSeries else each for each in operands
+        ]
+        return elementwise(plain, function, *tables)
+    constants = [each.series if type(each) is ConstantSeries else each for each in operands]
+    return ConstantSeries(plain(*constants))
 
 
 def _add_operator(name: str, function: Any, reflects: bool = False) -> None:

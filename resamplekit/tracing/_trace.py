@@ -2,7 +2,6 @@
 
 import linecache
 import traceback
-from collections.abc import Mapping
 from itertools import pairwise
 from types import CodeType
 from typing import Any
@@ -16,13 +15,14 @@ from resamplekit.recorder import recording
 from resamplekit.statistic import (
     Arguments,
     Kernel,
-    Layout,
     Summands,
     Tracer,
     name_of,
     read_output,
 )
 from resamplekit.tracing._function.rebinding import Rebinder
+from resamplekit.tracing._notes import about_weights
+from resamplekit.tracing._outputs import as_template
 from resamplekit.tracing._program.cost import Way, fastest_way
 from resamplekit.tracing._program.kernel import TracedKernel
 from resamplekit.tracing._program.partitions import summands_of
@@ -32,7 +32,7 @@ from resamplekit.tracing._program.tape import Tape
 from resamplekit.tracing._refusal import UntraceableError
 from resamplekit.tracing._stand_in import unwrapped, wrapped
 from resamplekit.tracing._values.rows import Rows
-from resamplekit.tracing._values.summaries import Number, Table, as_summary
+from resamplekit.tracing._values.summaries import Number
 
 _MANY_ROWS = 10_000  # Above this, a few rows are tried first, so that a failure is quick.
 _FEW_ROWS = 256
@@ -40,9 +40,10 @@ _FEW_ROWS = 256
 
 class StandInTracer(Tracer):
     def kernel(self, function: Statistic, arguments: Arguments) -> Kernel:
-        tape, program, layout = _explained(function, arguments)
-        kernel = TracedKernel(tape, program, layout, is_compiled=True)
+        tape, program, template = _explained(function, arguments)
+        kernel = TracedKernel(tape, program, template, is_compiled=True)
         kernel.describe()
+        kernel.notes += about_weights(tape, kernel)
         return kernel
 
     def summands(self, function: Statistic, arguments: Arguments) -> Summands:
@@ -58,16 +59,16 @@ class StandInTracer(Tracer):
         try:
             if _sizes(arguments)[0] > _MANY_ROWS and _fails_on_a_few_rows(function, arguments):
                 return None
-            tape, program, layout = _record(function, arguments)
+            tape, program, template = _record(function, arguments)
         except Exception:  # Plain calls give their own error, if there is one.
             return None
         way = fastest_way(program, tape.n, tape.plain_nanoseconds, R, groups)
         if way is Way.PLAIN or tape.is_single_precision:
             return None
-        return TracedKernel(tape, program, layout, is_compiled=way is Way.KERNELS)
+        return TracedKernel(tape, program, template, is_compiled=way is Way.KERNELS)
 
 
-def _record(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, Layout]:
+def _record(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, Any]:
     rebinder = Rebinder()
     copy = rebinder.rebound(function, name_of(function, "the function"))
     keywords = {name: rebinder.rebound(value, name) for name, value in arguments.keywords.items()}
@@ -78,9 +79,10 @@ def _record(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, L
     with recording(), held_warnings(), np.errstate(all="ignore"):
         output = unwrapped(copy(*stand_ins, **keywords))
     numbers: list[Number] = []
-    places, layout = read_output(_numbered(output, numbers, tape))
+    template = as_template(output, numbers, tape)
+    places = read_output(template)[0]
     outputs = tuple(numbers[int(place)].value.place for place in places)
-    return tape, Program.of(tape.steps, outputs), layout
+    return tape, Program.of(tape.steps, outputs), template
 
 
 def _fails_on_a_few_rows(function: Statistic, arguments: Arguments) -> bool:
@@ -161,25 +163,7 @@ def _index_number(data: Any, indexed: list[Any]) -> int:
     return len(indexed) - 1
 
 
-def _numbered(output: Any, numbers: list[Number], tape: Tape) -> Any:
-    """The output as a plain call would return it, but holding places among `numbers`."""
-    if isinstance(output, Mapping):
-        return {key: _numbered(each, numbers, tape) for key, each in output.items()}
-    if isinstance(output, tuple | list):
-        items = [_numbered(each, numbers, tape) for each in output]
-        return tuple.__new__(type(output), items) if isinstance(output, tuple) else items
-    if not isinstance(output, Number | Table | np.ndarray) and not np.isscalar(output):
-        raise UntraceableError("it returns rows, a p-value or something else that is no statistic")
-    summary = as_summary(tape, output)
-    start = len(numbers)
-    if isinstance(summary, Number):
-        numbers.append(summary)
-        return float(start)
-    numbers += summary.numbers
-    return summary.places + start
-
-
-def _explained(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, Layout]:
+def _explained(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, Any]:
     try:
         return _record(function, arguments)
     except UntraceableError as error:
@@ -189,7 +173,8 @@ def _explained(function: Statistic, arguments: Arguments) -> tuple[Tape, Program
 def _refusal(function: Statistic, error: UntraceableError) -> TypeError:
     return TypeError(
         f"{name_of(function, 'The function')} cannot be traced: {error}.{_where(error)} Rewrite that "
-        "step, or drop rk.statistic.traced, and it will be called plainly."
+        "step, or drop rk.statistic.traced. The function is then called plainly, so for weights it needs "
+        "a sample_weight parameter of its own, and a Dask frame needs .compute()."
     )
 
 

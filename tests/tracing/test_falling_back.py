@@ -63,6 +63,8 @@ UNTRACEABLE = {
     "a masked array": (lambda x: x.mean(), np.ma.masked_greater(X, 5)),
     "another method": (lambda x: np.quantile(x, 0.3, method="lower"), X),
     "polars": (lambda d: d["x"].mean(), pl.from_pandas(D)),
+    "the order of frequencies": (lambda d: d.site.value_counts().iloc[0], D),
+    "an outer Series": (lambda d: (d.x * SHUFFLED).mean(), D),
     "the index": (lambda d: (d.x * d.index).mean(), D),
     "a label": (lambda d: d.x.mean() + d.x.loc[3], D),
     "a shift": (lambda d: d.x.corr(d.x.shift()), D),

@@ -124,6 +124,27 @@ def test_whole_weights_act_as_repeats_in_a_plain_call():
     assert traced(several)(D, sample_weight=weights) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("function", "note"),
+    [
+        (lambda d: np.average(d.y, weights=d.w), "count twice"),
+        (lambda d: (d.y * (d.w / d.w.sum())).sum(), "count twice"),
+        (lambda d: rk.stats.mean(d.y, sample_weight=d.w), "count twice"),
+        (lambda d: d.y.sem(), "depends on their scale"),
+        (lambda d: d.y.std() / np.sqrt(len(d)), "depends on their scale"),
+        (lambda d: np.average(d.y, weights=d.cost) + d[d.w > 0].dropna().y.mean(), None),
+        (
+            lambda d: (len(d[d.ill == 1]), d.y.sum() / (len(d) - 1), d.groupby("arm").size().max()),
+            None,
+        ),
+        (lambda d: np.log(d.groupby("arm").cost.sum()), None),
+    ],
+)
+def test_weights_that_the_function_misreads_get_a_note(function, note):
+    notes = run_of(rk.boot(traced(function), D.assign(w=100 * D.w), 9, sample_weight="w")).notes
+    assert [note in each.text and each.serious for each in notes] == [True] * (note is not None)
+
+
 def test_two_samples_take_a_pair_of_weights():
     a, b = D.cost[:25].to_numpy(), D.cost[25:].to_numpy()
     options = {"paired": False, "sample_weight": (D.w[:25], D.w[25:]), "rng": 1}
@@ -254,6 +275,7 @@ def test_it_serves_permutations_contrasts_and_simulated_data():
         (lambda d: print(d) or 1, "print is not"),
         (lambda d: d.x.mean() + D.x.mean(), "reads D, a DataFrame"),
         (lambda d: d.x.sum(min_count=3), r"\.sum\(\) with these arguments min_count="),
+        (lambda d: d.cots.mean(), "no column 'cots'"),
         (lambda d: d.arm.max(), "values of type"),
         (lambda d: d.x - d.x.mean(), "returns rows"),
     ],
@@ -274,6 +296,7 @@ def test_the_ids_of_drawn_clusters_cannot_be_read():
 def test_a_plain_call_returns_what_the_function_does():
     means = traced(lambda d: d[["x", "y"]].mean())
     pd.testing.assert_series_equal(means(D), D[["x", "y"]].mean())
+    pd.testing.assert_series_equal(means(D, sample_weight=np.ones(60)), means(D))
     assert traced(cv)([1, 3]) == 0.5
     with pytest.raises(TypeError, match="takes a function"):
         traced(3)

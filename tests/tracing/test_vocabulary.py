@@ -28,6 +28,7 @@ D["nullable"] = D.visits.astype("Int64").mask(D.x > 1)
 D["level"] = pd.Categorical(D.site, ["west", "north", "east"], ordered=True)
 M = D[["x", "y", "cost"]].to_numpy()
 PRICES = {"new": 3.0, "old": 1.0}
+STANDARD = pd.Series({"north": 5, "west": 2, "east": 3})
 Pair = namedtuple("Pair", "low high")
 
 
@@ -44,6 +45,12 @@ def in_a_loop(d, columns=("x", "y")):
         means.append(d[name].mean())
         total += means[-1]
     return [*means, total]
+
+
+def rates(d):
+    totals = d.groupby("arm").agg(events=("ill", "sum"), time=("cost", "sum"))
+    totals["rate"] = totals.events / totals.time
+    return totals["rate"]
 
 
 def scaled(values, by):
@@ -99,6 +106,25 @@ OF_A_FRAME = [
     ),
     lambda d: rk.stats.hedges_g(d.x[d.arm == "new"], d.x[d.arm == "old"]),
     lambda d: pd.Series([d.x.mean(), 2], index=["mean", "two"]),
+    lambda d: d.site.value_counts(normalize=True),
+    lambda d: d.ill.value_counts()[1] / d.level.value_counts().sort_index().iloc[0],
+    lambda d: pd.crosstab(d.arm, d.x > 1.5),
+    lambda d: pd.crosstab(d.site, d.ill, normalize="index")[1],
+    lambda d: d.pivot_table(values="y", index="site", columns="arm"),
+    lambda d: d.groupby("site").y.mean().diff().iloc[-1],
+    lambda d: {site: rows.x.std() for site, rows in d.groupby("site")},
+    lambda d: d.groupby("arm").agg({"x": "mean", "cost": "max"}),
+    lambda d: (d.groupby("site").ill.mean() * STANDARD / STANDARD.sum()).sum() + STANDARD["east"],
+    lambda d: (d.groupby("arm").x.mean() * pd.Series(PRICES)).sum() + d.site.map(STANDARD).mean(),
+    lambda d: (
+        d.score.skew(),
+        d.score.kurt(),
+        d[["x", "site", "ill"]].mean(numeric_only=True).sum(),
+    ),
+    lambda d: np.select([d.x > 1, d.site.str.startswith("w")], [2, d.y], 0.5).mean(),
+    lambda d: [stats.ttest_ind(d.x[d.ill == 1], d.y, equal_var=each)[0] for each in (True, False)],
+    lambda d: stats.median_abs_deviation(d.score, nan_policy="omit"),
+    rates,
     lambda d: Pair(*np.percentile(d.x, [10, 90])),
     lambda d: {f"{name} mean": d[name].mean() for name in ["x", "y"]},
 ]

@@ -10,10 +10,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from resamplekit.data import is_pandas
 from resamplekit.statistic import Traced
 from resamplekit.tracing._function.bytecode import globals_read
 from resamplekit.tracing._refusal import UntraceableError
-from resamplekit.tracing._stand_in import not_in_vocabulary
+from resamplekit.tracing._stand_in import guarded, not_in_vocabulary
 from resamplekit.tracing._vocabulary import word_for
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "statsmodels", "math", "resamplekit")
@@ -26,14 +27,14 @@ def _refuse_change(*_: Any) -> NoReturn:
     raise UntraceableError("it changes a list or a dict outside itself")
 
 
-class _FrozenList(list[Any]):
-    append = extend = insert = pop = remove = clear = sort = reverse = _refuse_change  # type: ignore[assignment]
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse_change  # type: ignore[assignment]
+def _frozen(kind: type, *changes: str) -> type:
+    return type(f"Frozen{kind.__name__}", (kind,), dict.fromkeys(changes, _refuse_change))
 
 
-class _FrozenDict(dict[Any, Any]):
-    update = setdefault = pop = popitem = clear = _refuse_change  # type: ignore[assignment]
-    __setitem__ = __delitem__ = __ior__ = _refuse_change  # type: ignore[assignment]
+_OF_BOTH = ("pop", "clear", "__setitem__", "__delitem__")
+_OF_A_LIST = ("append", "extend", "insert", "remove", "sort", "reverse", "__iadd__", "__imul__")
+_FrozenList = _frozen(list, *_OF_BOTH, *_OF_A_LIST)
+_FrozenDict = _frozen(dict, *_OF_BOTH, "update", "setdefault", "popitem", "__ior__")
 
 
 class _Namespace:
@@ -63,6 +64,8 @@ class Rebinder:
             return view
         if isinstance(value, ModuleType) and _is_a_library(value.__name__):
             return _Namespace(value, name)
+        if is_pandas(value, "Series"):
+            return guarded(value, name)
         if not callable(value):
             raise UntraceableError(f"it reads {name}, a {type(value).__name__}")
         return self._callable(value, name)

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.errors import Note
+from resamplekit.errors import Note, warn
 from resamplekit.statistic import (
     DOUBTFUL,
     AdditiveKernel,
     DataSummary,
     FeatureSums,
-    Layout,
     cast_weights,
+    read_output,
 )
 from resamplekit.tracing._program.facts import certain_facts, lone_reduction
 from resamplekit.tracing._program.partitions import reduced_from
@@ -39,7 +39,10 @@ class TracedKernel(AdditiveKernel):
     _is_twin = True
     _is_traced = True
 
-    def __init__(self, tape: Tape, program: Program, layout: Layout, is_compiled: bool) -> None:
+    def __init__(self, tape: Tape, program: Program, template: Any, is_compiled: bool) -> None:
+        """`template` is what a plain call returns, but holds a distinct place for each output."""
+        self.places, layout = read_output(template)
+        self.template = template
         self.n = tape.n
         self.sample_weight = tape.sample_weight
         self.is_single_precision = tape.is_single_precision
@@ -119,9 +122,21 @@ class TracedKernel(AdditiveKernel):
         return lone[0].kernel._data_summary(lone[1])
 
     def present(self, value: Array) -> Any:
-        if self.labels is None:
-            return super().present(value)
-        return dict(zip(self.labels, value.tolist(), strict=True))
+        warn(self.notes)  # A plain call has no result to carry them.
+        by_place = np.empty(int(self.places.max()) + 1)
+        by_place[self.places.astype(int)] = value.ravel()
+        return _filled(self.template, by_place)
+
+
+def _filled(template: Any, by_place: Array) -> Any:
+    if isinstance(template, float):
+        return float(by_place[int(template)])
+    if isinstance(template, dict):
+        return {key: _filled(each, by_place) for key, each in template.items()}
+    if isinstance(template, list | tuple):
+        items = [_filled(each, by_place) for each in template]
+        return tuple.__new__(type(template), items) if isinstance(template, tuple) else items
+    return 0 * template + by_place[np.asarray(template)]  # The sum keeps any labels.
 
 
 def _has_closed_form(step: OfFixedRows) -> bool:

@@ -22,7 +22,7 @@ def summands_of(program: Program, n: int) -> Summands:
     if program.has_varying_rows:
         raise UntraceableError(
             "its rows depend on a statistic of all the rows, as in x - x.mean(), but a Dask frame "
-            "is read once. Write it with var, cov or corr"
+            "is read once. Use var, cov or corr, or the means of powers"
         )
     return Summands.joined([_summands(step, n) for step in program.reductions.values()])
 

@@ -39,6 +39,8 @@ class Tape:
         self.steps: list[Step] = []
         self.columns_read: set[Any] = set()
         self.has_groups = False
+        self.reads_size = False
+        self.applies_weights = False  # Whether the function itself weights by `sample_weight`.
         self.is_single_precision = False  # Then plain calls round otherwise than we do.
         self.plain_nanoseconds = 0.0  # A low guess at the time of a plain call.
         self._places: dict[Hashable, int] = {}

@@ -8,7 +8,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.tracing._refusal import UntraceableError
-from resamplekit.tracing._values.reducing import count
+from resamplekit.tracing._values.reducing import count_of
 from resamplekit.tracing._values.rows import Rows, lined_up
 from resamplekit.tracing._values.summaries import Number, Table, on_summaries
 
@@ -20,6 +20,7 @@ class Groups:
     rows: Rows
     sizes: Any  # A Series, whose index holds the groups' keys in their sorted order.
     members: tuple[Array, ...]  # Each group's places among the rows.
+    has_tuple_keys: bool  # In a loop, if the keys came as a list.
     are_chosen: bool  # Whether the columns were named. If not, pandas may leave the keys out.
 
     @classmethod
@@ -38,7 +39,13 @@ class Groups:
         rows.tape.has_groups = True
         grouped = rows.data.groupby([column.data for column in columns], **options)
         sizes = grouped.size()
-        return cls(rows, sizes, _members(grouped, sizes.to_numpy()), not rows.is_frame)
+        return cls(
+            rows,
+            sizes,
+            _members(grouped, sizes.to_numpy()),
+            isinstance(by, list),
+            not rows.is_frame,
+        )
 
     def of_columns(self, rows: Rows) -> "Groups":
         return replace(self, rows=rows, are_chosen=True)
@@ -47,7 +54,7 @@ class Groups:
         """A Series with a number for each group."""
         tape = self.rows.tape
         before = tape.plain_nanoseconds
-        numbers = [statistic(self._rows_of(places)) for places in self.members]
+        numbers = [statistic(self.rows_of(places)) for places in self.members]
         tape.plain_nanoseconds = before  # pandas takes all the groups in one pass.
         self.rows.charge(4)
         if not all(isinstance(number, Number) for number in numbers):
@@ -72,10 +79,10 @@ class Groups:
         by_group = zip(*(table.flat() for table in tables.values()), strict=True)
         return Table.like(template, [number for row in by_group for number in row])
 
-    def _rows_of(self, places: Array) -> Rows:
+    def rows_of(self, places: Array) -> Rows:
         """A resample without the group would lack its label, so the count must not be 0."""
         group = self.rows.at(places)
-        on_summaries(np.divide, np.divide, 1.0, count(group))
+        on_summaries(np.divide, np.divide, 1.0, count_of(group.tape, group.subset))
         return group
 
 

@@ -24,6 +24,8 @@ def reduce(reduction: Reduction, *vectors: Rows, skips_missing: bool) -> Number:
     types = [_numpy_type(each) for each in vectors]
     for each in vectors:
         each.charge(_steps_of(reduction, each))
+    if type(reduction) is Sum:
+        first.notice_weights()
     are_fixed = first.mask is None and all(each.is_fixed for each in vectors)
     expanded = None if are_fixed else _expanded(reduction, first, skips_missing)
     if expanded is not None:
@@ -42,14 +44,15 @@ def reduce(reduction: Reduction, *vectors: Rows, skips_missing: bool) -> Number:
 def count(rows: Rows) -> Number:
     """``len(rows)``."""
     tape = rows.tape
+    tape.reads_size = True
     if rows.mask is None:
-        return _count_of(tape, rows.subset)
+        return count_of(tape, rows.subset)
     inputs = (rows.mask.place, rows.mask.place)
     place = tape.record(VaryingReduction(inputs, rows.subset, Sum(), False, True), inputs)
     return Number(tape, tape.typed(place, 1))
 
 
-def _count_of(tape: Tape, subset: Subset) -> Number:
+def count_of(tape: Tape, subset: Subset) -> Number:
     ones = Column(np.ones(len(subset.rows)), are_whole=True)
     place = tape.record(_on_kernel(tape, Sum(), subset, [ones]), subset)
     return Number(tape, tape.typed(place, 1))
@@ -61,11 +64,10 @@ def _fixed(
     subset = vectors[0].subset
     columns = [_floats(each) for each in vectors]
     if not all(np.isfinite(column).all() for column in columns):
-        is_kept = (
-            ~np.isnan(columns).any(axis=0) if skips_missing else np.ones(len(subset.rows), bool)
-        )
-        subset = subset.where(is_kept)
-        columns = [column[is_kept] for column in columns]
+        if skips_missing:
+            is_kept = _complete(columns)
+            subset = subset.where(is_kept)
+            columns = [column[is_kept] for column in columns]
         if not np.isfinite(columns).all():
             raise UntraceableError(
                 "it reduces values that are infinite, or missing and not skipped"
@@ -77,6 +79,10 @@ def _fixed(
             _check_whole_numbers(reduction, column, dtype)
         described.append(column)
     return _on_kernel(vectors[0].tape, reduction, subset, described)
+
+
+def _complete(columns: list[Array]) -> Array:
+    return np.asarray(~np.isnan(columns).any(axis=0))
 
 
 def _on_kernel(
@@ -96,14 +102,14 @@ def _expanded(reduction: Reduction, vector: Rows, skips_missing: bool) -> Number
     polynomial = expansion.of(vector.value().place)
     if polynomial is None:
         return None
-    is_kept = ~np.isnan(list(expansion.centred.values())).any(axis=0)
+    is_kept = _complete(list(expansion.centred.values()))
     if not is_kept.all() and not skips_missing:
         return None
     subset = vector.subset if is_kept.all() else vector.subset.where(is_kept)
     total = None
     for term, coefficient in polynomial.items():
         if not term:
-            reduced = 1 if isinstance(reduction, Mean) else _count_of(tape, subset)
+            reduced = 1 if isinstance(reduction, Mean) else count_of(tape, subset)
         else:
             step = _on_kernel(tape, reduction, subset, [Column(expansion.values(term)[is_kept])])
             place = tape.record(step, (reduction, term, subset))

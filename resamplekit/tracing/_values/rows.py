@@ -104,6 +104,14 @@ class Rows:
         values = np.array(self.data, bool if isinstance(example, np.bool_) else np.float64)
         return self.tape.typed(self.tape.record(Constant((), values), self), example)
 
+    def notice_weights(self) -> None:
+        """For a step that would weight other rows by these."""
+        weights = self.tape.weights_of(self.subset)
+        if weights is None or self.data.ndim != 1 or self.data.dtype.kind not in "iuf":
+            return
+        if self.is_fixed and np.array_equal(self.data, weights) and len(set(weights[:99])) > 1:
+            self.tape.applies_weights = True
+
     def at(self, places: Array) -> "Rows":
         """Some of these rows, which must be fixed and keep their order."""
         self.charge(2)
@@ -146,6 +154,9 @@ def elementwise(
     first = lined_up(rows)
     if any(each.data.ndim != first.data.ndim for each in rows):
         raise UntraceableError("it combines a vector of rows with a matrix or a frame")
+    if function is np.multiply:
+        for each in rows:
+            each.notice_weights()
     data = plain(*(_plain_operand(each, first) for each in operands))
     if all(each.is_fixed for each in rows) and not any(isinstance(x, Number) for x in operands):
         return first.holding(data)

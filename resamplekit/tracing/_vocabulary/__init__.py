@@ -16,3 +16,4 @@ from resamplekit.tracing._vocabulary import (
     selecting,
 )
 from resamplekit.tracing._vocabulary.table import word_for
+from resamplekit.tracing._vocabulary.tabulating import Frequencies

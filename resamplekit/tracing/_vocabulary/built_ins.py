@@ -61,6 +61,8 @@ def built_in(
     tape = given[0].tape
     data = [_data(each, given[0]) for each in arguments]
     keywords = {name: _data(each, given[0]) for name, each in options.items()}
+    if isinstance(options.get("sample_weight"), Rows):
+        options["sample_weight"].notice_weights()
     if tape.sample_weight is not None:
         keywords["sample_weight"] = _weights(keywords.get("sample_weight"), given, subset)
     kernel = bind(*data, **keywords)

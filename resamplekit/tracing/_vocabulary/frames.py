@@ -35,6 +35,15 @@ def _assign(frame: Rows, /, **columns: Any) -> Rows:
     return frame
 
 
+@method(Rows, "__setitem__")
+def _setitem(frame: Rows, label: Any, column: Any) -> Rows:
+    if not frame.is_frame:
+        raise UntraceableError("it assigns to elements. Use np.where")
+    if frame.tape.has_groups and label in frame.data.columns:
+        raise UntraceableError("it replaces a column, which a groupby may still read")
+    return with_column(frame, label, column)
+
+
 @method(Rows, "drop")
 def _drop(frame: Rows, *, columns: Any) -> Rows:
     return by_name(frame, frame.data.columns.drop(columns).tolist())
@@ -103,10 +112,14 @@ def _column_of_groups(groups: Groups, name: str) -> Groups:
 
 
 @method((Rows, Groups), "agg", "aggregate")
-def _agg(target: Any, func: Any) -> Any:
+def _agg(target: Any, func: Any = None, **named: Any) -> Any:
     """By the name of a method, a list of those for a vector, or a function of each group."""
     import pandas as pd
 
+    if isinstance(func, dict) and all(isinstance(each, str) for each in func.values()):
+        func, named = None, {column: (column, each) for column, each in func.items()}
+    if func is None:
+        return _named_aggregates(target, named)
     if isinstance(func, str) and func in _AGGREGATES:
         return call_back(lambda own: getattr(own, func)(), target)
     if isinstance(target, Groups) and callable(func):
@@ -118,6 +131,24 @@ def _agg(target: Any, func: Any) -> Any:
     if isinstance(target, Groups):
         return target.side_by_side(each)
     return Table.like(pd.Series(0, func), list(each.values()))
+
+
+def _named_aggregates(groups: Groups, named: dict[str, Any]) -> Table:
+    tables = {}
+    for name, how in named.items():
+        if groups.rows.is_frame:
+            tables[name] = _agg(_columns_of_groups(groups, how[0]), how[1])
+        else:
+            tables[name] = _agg(groups, how)
+    return groups.side_by_side(tables)
+
+
+@method(Groups, "__iter__")
+def _each_group(groups: Groups) -> list[tuple[Any, Rows]]:
+    keys = groups.sizes.index.tolist()
+    if groups.has_tuple_keys and groups.sizes.index.nlevels == 1:
+        keys = [(key,) for key in keys]
+    return list(zip(keys, map(groups.rows_of, groups.members), strict=True))
 
 
 @method(Groups, "apply")

@@ -50,7 +50,7 @@ def _matrix(statistic: OfPair, columns: Sequence[Rows], template: Any, is_scaled
         raise UntraceableError(f"a matrix of pairs is traced for 2 to {_MOST_COLUMNS} columns")
     tape = columns[0].tape
     before = tape.plain_nanoseconds
-    entries = {}
+    entries: dict[tuple[int, int], Any] = {}
     for j, x in enumerate(columns):
         for k, y in enumerate(columns[: j + 1]):
             if j == k and is_scaled:
@@ -79,7 +79,10 @@ def _pandas_pairs(statistic: OfPair, rows: Rows, other: Rows | None, is_scaled: 
 
 @method(Rows, "corr")
 def _corr(rows: Rows, other: Any = None, method: str = "pearson") -> Any:
-    of_pair = {"pearson": correlation, "spearman": partial(built_in, stats.spearman, is_twin=True)}
+    of_pair: dict[str, OfPair] = {
+        "pearson": correlation,
+        "spearman": partial(built_in, stats.spearman, is_twin=True),
+    }
     if method not in of_pair:
         raise UntraceableError(f"a correlation has method={method!r}")
     return _pandas_pairs(of_pair[method], rows, other, is_scaled=True)

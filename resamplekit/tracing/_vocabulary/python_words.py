@@ -40,8 +40,8 @@ def _converted(example: Any, value: Any) -> Number:
 
 for _type in (float, int, bool):
     function("builtins", _type.__name__)(partial(_converted, _type(1)))
-for _type in (np.float64, np.int64):
-    function("numpy", _type.__name__)(partial(_converted, _type(1)))
+function("numpy", "float64")(partial(_converted, np.float64(1)))
+function("numpy", "int64")(partial(_converted, np.int64(1)))
 
 
 def _of_floats(ufunc: np.ufunc, *operands: Any) -> Number:

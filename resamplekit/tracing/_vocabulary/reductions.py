@@ -19,6 +19,7 @@ from resamplekit.tracing._values.rows import Rows, elementwise, joined
 from resamplekit.tracing._values.summaries import Number, Table, as_summary, on_summaries, tape_of
 from resamplekit.tracing._vocabulary.containers import as_array
 from resamplekit.tracing._vocabulary.row_wise import as_floats, astype, fixed_step, notna
+from resamplekit.tracing._vocabulary.selecting import by_name
 from resamplekit.tracing._vocabulary.table import composed, function, method
 
 _WITHOUT_OPTIONS = {
@@ -87,8 +88,12 @@ def _method(
     *,
     ddof: float | None = None,
     skipna: bool | None = None,
+    numeric_only: bool = False,
 ) -> Any:
     is_pandas = _is_pandas(target)
+    if numeric_only:
+        dtypes = target.data.dtypes.items()
+        target = by_name(target, [label for label, dtype in dtypes if dtype.kind in "biuf"])
     reduction = _reduction(name, ddof, default_ddof=int(is_pandas))
     if skipna is not None and not is_pandas:
         raise TypeError("skipna")
@@ -213,6 +218,7 @@ def _quantile_of_groups(groups: Groups, q: float = 0.5) -> Table:
 
 @method(Rows, "count")
 def _count_present(rows: Rows) -> Any:
+    rows.tape.reads_size = True
     return along(notna(rows), Sum(), 0)
 
 
@@ -262,15 +268,14 @@ def _average(a: Any, *, weights: Any = None) -> Any:
 @method((Rows, Table), "dot")
 def _dot(a: Any, b: Any) -> Any:
     """Of two vectors. pandas does not skip NaN here."""
-    products = elementwise(operator.mul, np.multiply, a, b)
-    example = (
-        products.data.dtype.type(1)
-        if isinstance(products, Rows)
-        else products.flat()[0].value.example
-    )
-    if not _is_vector(products) or not isinstance(example, np.float64 | np.int64):
+    products = as_array(elementwise(operator.mul, np.multiply, a, b))
+    if not _is_vector(products) or _type_of(products) not in (np.float64, np.int64):
         raise UntraceableError("a dot product is traced for two vectors of 64-bit numbers")
-    return along(as_array(products), Sum())
+    return along(products, Sum())
+
+
+def _type_of(array: Rows | Table) -> Any:
+    return array.data.dtype.type if isinstance(array, Rows) else type(array.flat()[0].value.example)
 
 
 @function("numpy", "diff")

@@ -1,6 +1,7 @@
 """Steps that treat each row, or each number, on its own."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from operator import methodcaller
 from types import FunctionType
@@ -10,12 +11,12 @@ import numpy as np
 
 from resamplekit.tracing._program.rounding import inexactly
 from resamplekit.tracing._refusal import UntraceableError
-from resamplekit.tracing._stand_in import Rule
+from resamplekit.tracing._stand_in import ConstantSeries, Held, Rule
 from resamplekit.tracing._values.arithmetic import cast
 from resamplekit.tracing._values.rows import Rows, elementwise, example_of
 from resamplekit.tracing._values.summaries import Number, Table
 from resamplekit.tracing._vocabulary.containers import as_array
-from resamplekit.tracing._vocabulary.table import composed, family, function, method
+from resamplekit.tracing._vocabulary.table import attribute, composed, family, function, method
 
 ANY = (Rows, Table, Number)
 _OPERATORS = {
@@ -69,6 +70,14 @@ for _name, _batched in _OPERATORS.items():
 @function("numpy", "where")
 def where(condition: Any, if_true: Any, if_false: Any) -> Any:
     return elementwise(np.where, np.where, *map(as_array, (condition, if_true, if_false)))
+
+
+@function("numpy", "select")
+def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    chosen = default
+    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
+        chosen = where(condition, choice, chosen)
+    return chosen
 
 
 def _check_upcasting(rows: Rows) -> None:
@@ -218,6 +227,8 @@ def _cut(rows: Rows, bins: Any, **options: Any) -> Any:
 def _map(rows: Rows, mapping: Any) -> Any:
     """A function must hold no state, which would make it depend on the order of the rows."""
     _constants(mapping)
+    if isinstance(mapping, ConstantSeries):
+        mapping = mapping.series.to_dict()
     is_stateless = isinstance(mapping, FunctionType) and not (
         mapping.__closure__ or mapping.__defaults__ or mapping.__kwdefaults__
     )
@@ -228,3 +239,20 @@ def _map(rows: Rows, mapping: Any) -> Any:
     if rows.data.dtype == object and not all(isinstance(x, str | float) for x in rows.data):
         raise UntraceableError("it maps a column of objects")
     return fixed_step(rows, methodcaller("map", mapping))
+
+
+@dataclass(frozen=True, eq=False)
+class _Text(Held):
+    """``series.str``."""
+
+    rows: Rows
+
+
+def _of_text(name: str, text: _Text, *arguments: Any, **options: Any) -> Any:
+    _constants(arguments, options)
+    return fixed_step(text.rows, lambda own: getattr(own.str, name)(*arguments, **options))
+
+
+attribute(Rows, "str")(_Text)
+for _name in ("startswith", "endswith", "contains", "lower", "upper", "strip", "len"):
+    method(_Text, _name)(partial(_of_text, _name))

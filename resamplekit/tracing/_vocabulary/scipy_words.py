@@ -1,4 +1,4 @@
-"""SciPy's descriptive statistics, by their formulas."""
+"""SciPy's descriptive statistics, and pandas' skewness and kurtosis, by their formulas."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +17,7 @@ from resamplekit.tracing._vocabulary.built_ins import built_in
 from resamplekit.tracing._vocabulary.containers import as_array
 from resamplekit.tracing._vocabulary.of_pairs import correlation, fitted_line
 from resamplekit.tracing._vocabulary.row_wise import as_floats, notna
-from resamplekit.tracing._vocabulary.table import function
+from resamplekit.tracing._vocabulary.table import function, method
 
 _SCIPY_CALL = 100_000  # Nanoseconds, at the least.
 
@@ -47,7 +47,7 @@ class _Line(NamedTuple):
 def _vector(rows: Rows, nan_policy: str = "propagate") -> Rows:
     vector = as_array(rows)
     if vector.data.ndim != 1 or nan_policy not in ("propagate", "omit"):
-        raise UntraceableError("SciPy's statistics are traced for a vector")
+        raise UntraceableError("this statistic is traced for a vector")
     vector.tape.plain_nanoseconds += _SCIPY_CALL
     vector = as_floats(vector)
     return masked(vector, notna(vector)) if nan_policy == "omit" else vector
@@ -78,9 +78,49 @@ def _by_formula(formula: Rule, a: Rows, *, nan_policy: str = "propagate", **opti
     return call_back(formula, vector, count(vector), **options)
 
 
-_FORMULAS = {"skew": _skewness, "kurtosis": _kurtosis, "sem": _sem, "variation": _variation}
+_FORMULAS: dict[str, Rule] = {
+    "skew": _skewness,
+    "kurtosis": _kurtosis,
+    "sem": _sem,
+    "variation": _variation,
+}
 for _name, _formula in _FORMULAS.items():
     function("scipy.stats", _name)(partial(_by_formula, _formula))
+
+
+@method(Rows, "skew")
+def _pandas_skew(rows: Rows) -> Any:
+    return _by_formula(_skewness, rows, nan_policy="omit", bias=False)
+
+
+@method(Rows, "kurt", "kurtosis")
+def _pandas_kurtosis(rows: Rows) -> Any:
+    return _by_formula(_kurtosis, rows, nan_policy="omit", bias=False)
+
+
+@function("scipy.stats", "trim_mean")
+def _trim_mean(a: Rows, proportiontocut: float) -> Any:
+    return built_in(stats.trimmed_mean, _vector(a), proportiontocut, is_twin=True)
+
+
+@function("scipy.stats", "median_abs_deviation")
+def _mad(x: Rows, *, nan_policy: str = "propagate") -> Any:
+    vector = _vector(x, nan_policy)
+    median = partial(reduce, Quantile(0.5), skips_missing=False)
+    return median(call_back(lambda x, centre: abs(x - centre), vector, median(vector)))
+
+
+@function("scipy.stats", "ttest_ind")
+def _ttest_ind(a: Rows, b: Rows, *, equal_var: bool = True) -> _Test:
+    return _Test(call_back(_t_statistic, _vector(a), _vector(b), equal_var))
+
+
+def _t_statistic(a: Any, b: Any, equal_var: bool) -> Any:
+    variances = [a.var(ddof=1), b.var(ddof=1)]
+    if equal_var:
+        squares = (a.size - 1) * variances[0] + (b.size - 1) * variances[1]
+        variances = [squares / (a.size + b.size - 2)] * 2
+    return (a.mean() - b.mean()) / (variances[0] / a.size + variances[1] / b.size) ** 0.5
 
 
 @function("scipy.stats", "zscore")

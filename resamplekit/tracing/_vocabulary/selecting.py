@@ -29,6 +29,8 @@ for _name in ("loc", "iloc", "at", "iat"):
 def named_column(rows: Rows, name: str) -> Rows:
     if rows.is_frame and name in rows.data.columns and not hasattr(type(rows.data), name):
         return rows.column(name)
+    if rows.is_frame and not hasattr(type(rows.data), name):
+        raise UntraceableError(f"the frame has no column {name!r}")
     raise not_in_vocabulary(f".{name}")
 
 
