@@ -136,7 +136,10 @@ class PandasRows(Rows):
     @cached_property
     def _is_matrix(self) -> bool:
         kinds = set(self.data.dtypes) if self.data.ndim == 2 else set()
-        return len(kinds) == 1 and all(isinstance(k, np.dtype) and k.kind in "biuf" for k in kinds)
+        if len(kinds) != 1 or not all(isinstance(k, np.dtype) and k.kind in "biuf" for k in kinds):
+            return False
+        # Sums along a row round by the layout in memory, so it must be the one that `take` gives.
+        return bool(self.data.take([0, 0]).to_numpy().T.flags.c_contiguous)
 
     def _from_matrix(self, indices: Array) -> Iterator[Any]:
         data = self.data

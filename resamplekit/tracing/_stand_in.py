@@ -126,6 +126,12 @@ class Word:
             raise AttributeError(name)
         raise not_in_vocabulary(f"{self._name}.{name}")
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Word) and self._function is other._function
+
+    def __hash__(self) -> int:
+        return id(self._function)
+
 
 def guarded(series: Any, name: str) -> StandIn:
     """A real Series has methods that can reach anything."""

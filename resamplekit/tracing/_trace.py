@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array, Statistic
-from resamplekit.data import as_weights, has_default_index, is_pandas
+from resamplekit.data import as_weights, has_default_index, is_pandas, snapshot
 from resamplekit.errors import held_warnings
 from resamplekit.recorder import recording
 from resamplekit.statistic import (
@@ -17,6 +17,7 @@ from resamplekit.statistic import (
     Kernel,
     Summands,
     Tracer,
+    agrees,
     name_of,
     read_output,
 )
@@ -27,7 +28,7 @@ from resamplekit.tracing._program.cost import Way, fastest_way
 from resamplekit.tracing._program.kernel import TracedKernel
 from resamplekit.tracing._program.partitions import summands_of
 from resamplekit.tracing._program.program import Program
-from resamplekit.tracing._program.resamples import Subset
+from resamplekit.tracing._program.resamples import Resamples, Subset
 from resamplekit.tracing._program.tape import Tape
 from resamplekit.tracing._refusal import UntraceableError
 from resamplekit.tracing._stand_in import unwrapped, wrapped
@@ -41,6 +42,13 @@ _FEW_ROWS = 256
 class StandInTracer(Tracer):
     def kernel(self, function: Statistic, arguments: Arguments) -> Kernel:
         tape, program, template = _explained(function, arguments)
+        estimate = _unweighted_estimate(tape, program)
+        if estimate is None and not arguments.is_partition:  # An expanded polynomial may cancel.
+            tape, program, template = _explained(function, arguments, may_expand=False)
+            estimate = _unweighted_estimate(tape, program)
+        holds_weights = tape.sample_weight is not None and program.has_built_in
+        if estimate is not None and not holds_weights:
+            _compare_with_plain_call(function, arguments, estimate)
         kernel = TracedKernel(tape, program, template, is_compiled=True)
         kernel.describe()
         kernel.notes += about_weights(tape, kernel)
@@ -68,12 +76,15 @@ class StandInTracer(Tracer):
         return TracedKernel(tape, program, template, is_compiled=way is Way.KERNELS)
 
 
-def _record(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, Any]:
+def _record(
+    function: Statistic, arguments: Arguments, may_expand: bool = True
+) -> tuple[Tape, Program, Any]:
     rebinder = Rebinder()
     copy = rebinder.rebound(function, name_of(function, "the function"))
     keywords = {name: rebinder.rebound(value, name) for name, value in arguments.keywords.items()}
     n = sum(_sizes(arguments))
     tape = Tape(n, _weights(arguments.sample_weight, n), arguments.is_partition)
+    tape.may_expand &= may_expand
     stand_ins = wrapped(_rows_of(arguments, tape))
     # The plain call for the estimate gives any warnings.
     with recording(), held_warnings(), np.errstate(all="ignore"):
@@ -163,11 +174,33 @@ def _index_number(data: Any, indexed: list[Any]) -> int:
     return len(indexed) - 1
 
 
-def _explained(function: Statistic, arguments: Arguments) -> tuple[Tape, Program, Any]:
+def _explained(
+    function: Statistic, arguments: Arguments, may_expand: bool = True
+) -> tuple[Tape, Program, Any]:
     try:
-        return _record(function, arguments)
+        return _record(function, arguments, may_expand)
     except UntraceableError as error:
         raise _refusal(function, error) from None
+
+
+def _unweighted_estimate(tape: Tape, program: Program) -> Array | None:
+    """None if a plain call might round it otherwise."""
+    resamples = Resamples(np.ones((1, tape.n), np.uint8), None, is_compiled=False)
+    estimate = program.run(resamples)[0]
+    return None if resamples.doubtful[0] or tape.is_single_precision else estimate
+
+
+def _compare_with_plain_call(function: Statistic, arguments: Arguments, estimate: Array) -> None:
+    """A net under the rules, should a library's version differ from what they expect."""
+    try:
+        with recording(), held_warnings(), np.errstate(all="ignore"):
+            plain = read_output(function(*snapshot(arguments.data), **arguments.keywords))[0]
+    except Exception:  # A Dask frame's example rows may not suit it.
+        return
+    if not agrees(estimate, plain, 1e-6 * np.abs(np.nan_to_num(plain))):
+        raise _refusal(
+            function, UntraceableError("its trace does not give the value of a plain call")
+        )
 
 
 def _refusal(function: Statistic, error: UntraceableError) -> TypeError:

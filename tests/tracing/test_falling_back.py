@@ -1,6 +1,7 @@
 """What a trace could get wrong is called plainly, exactly as under ``vectorized=False``."""
 
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,12 @@ def seen_so_far(d):
     return d.x.map(lambda v: seen.append(v) or len(seen) * v).mean()
 
 
+def piped(d):
+    found = [d.y.mean()]
+    d.pipe(lambda own, into: into.append(own.x.mean()), found)
+    return sum(found)
+
+
 SHUFFLED = D.y.sample(frac=1, random_state=0)
 UNTRACEABLE = {
     "a branch": (lambda x: x.mean() if x.max() == X.max() else 0, X),
@@ -65,6 +72,13 @@ UNTRACEABLE = {
     "polars": (lambda d: d["x"].mean(), pl.from_pandas(D)),
     "the order of frequencies": (lambda d: d.site.value_counts().iloc[0], D),
     "an outer Series": (lambda d: (d.x * SHUFFLED).mean(), D),
+    "levels in another order": (
+        lambda d: d.groupby(["arm", "site"]).size() - d.groupby(["site", "arm"]).x.mean(),
+        D,
+    ),
+    "a filled table": (lambda d: d.groupby(["site", "clinic"]).size().unstack("site", 0), D),
+    "a comparison of names": (lambda d: d[d.columns[d.columns != "x"]].count(), D),
+    "a list that pipe changes": (piped, D),
     "the index": (lambda d: (d.x * d.index).mean(), D),
     "a label": (lambda d: d.x.mean() + d.x.loc[3], D),
     "a shift": (lambda d: d.x.corr(d.x.shift()), D),
@@ -146,6 +160,13 @@ def effects():
         by_attribute.calls.append(1)
         return x.mean()
 
+    class Logged(NamedTuple):
+        mean: float
+
+        def logged(self):
+            log.append(1)
+            return self
+
     by_attribute.calls = []
     note = lambda: log.append(1)
     return [
@@ -156,6 +177,7 @@ def effects():
         (by_default, lambda: len(by_default.__defaults__[0])),
         (by_attribute, lambda: len(by_attribute.calls)),
         (lambda x: log.append(x) or x.mean(), lambda: len(log)),
+        (lambda x: Logged(x.mean()).logged(), lambda: len(log)),
         (lambda x: note() or x.mean(), lambda: len(log)),
         (lambda x: x.mean() + rng.normal(), rng.random),
     ]

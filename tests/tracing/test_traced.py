@@ -11,6 +11,8 @@ from numpy.testing import assert_allclose
 import resamplekit as rk
 from resamplekit.result import run_of
 from resamplekit.statistic import traced
+from resamplekit.tracing._stand_in import METHODS
+from resamplekit.tracing._values.rows import Rows
 from tests.tracing.helpers import G, assert_same, plain_boot, trial
 
 D = trial()
@@ -143,6 +145,49 @@ def test_whole_weights_act_as_repeats_in_a_plain_call():
 def test_weights_that_the_function_misreads_get_a_note(function, note):
     notes = run_of(rk.boot(traced(function), D.assign(w=100 * D.w), 9, sample_weight="w")).notes
     assert [note in each.text and each.serious for each in notes] == [True] * (note is not None)
+
+
+LONE = D.assign(site=["tiny", *D.site[1:]])
+
+
+def over_sites(d):
+    sites = d.groupby("site").cost
+    return sites.sum().mean(), sites.mean().std(), sites.size().min(), (sites.sum() / 2).max()
+
+
+def test_a_group_with_no_weight_is_left_out_of_a_reduction_over_groups():
+    weights = np.r_[0, np.ones(59)]
+    assert traced(over_sites)(LONE, sample_weight=weights) == pytest.approx(over_sites(LONE[1:]))
+
+
+def test_deleting_a_groups_only_row_takes_the_group_out():
+    assert_allclose(rk.jackknife(traced(over_sites), LONE).se, rk.jackknife(over_sites, LONE).se)
+
+
+def test_a_weighted_quantile_of_varying_rows_keeps_its_ties():
+    def shares(d):
+        z = d.tenths[d.x > d.x.mean()]
+        return (z == z.max()).mean(), (z <= z.median()).mean() - (z <= z.median() + 1e-12).mean()
+
+    t = rk.boot(traced(shares), D, 300, rng=1, scheme=rk.schemes.Bayesian()).t
+    assert (t[:, 0] > 0).all()
+    assert (t[:, 1] == 0).all()
+
+
+def test_the_residuals_of_a_near_perfect_fit_do_not_cancel():
+    def rmse(x, y):
+        slope, intercept = np.polyfit(x, y, 1)
+        return np.sqrt(((y - slope * x - intercept) ** 2).mean())
+
+    x = D.x.to_numpy()
+    y = 2 * x + 1e-8 * D.y.to_numpy()
+    assert traced(rmse)(x, y, sample_weight=np.ones(60)) == pytest.approx(rmse(x, y), rel=1e-6)
+
+
+def test_a_rule_that_disagrees_with_the_library_is_caught(monkeypatch):
+    monkeypatch.setitem(METHODS, (Rows, "std"), METHODS[Rows, "var"])
+    with pytest.raises(TypeError, match="does not give the value of a plain call"):
+        rk.boot(traced(cv), D.cost, 9)
 
 
 def test_two_samples_take_a_pair_of_weights():

@@ -125,6 +125,15 @@ OF_A_FRAME = [
     lambda d: [stats.ttest_ind(d.x[d.ill == 1], d.y, equal_var=each)[0] for each in (True, False)],
     lambda d: stats.median_abs_deviation(d.score, nan_policy="omit"),
     rates,
+    lambda d: d.visits.clip(upper=d.cost.mean()).astype(int).mean(),
+    lambda d: d.visits.where(d.x < 1, d.cost.mean()).sum().item(),
+    lambda d: np.dot(d[["x", "y"]].mean(), d[["y", "x"]].std()),
+    lambda d: d[["x", "cost"]].mean().clip(1, 0),
+    lambda d: d.groupby(["arm", "site"]).size() / d.groupby("site").size(),
+    lambda d: (
+        d[["ill", "x"]].groupby("ill").apply(lambda g: g.iloc[:, 0].mean(), include_groups=False)
+    ),
+    lambda d, how=np.median: d.cost.median() if how == np.median else d.cost.mean(),
     lambda d: Pair(*np.percentile(d.x, [10, 90])),
     lambda d: {f"{name} mean": d[name].mean() for name in ["x", "y"]},
 ]
@@ -214,3 +223,10 @@ def test_counts_and_order_statistics_are_exact_so_their_ties_need_no_plain_call(
     assert share_redone(result) == 0
     assert (result.t[:, 0] == 0).any()
     assert (result.t == plain_boot(ties, D, 300, strata="arm").t).all()
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_means_along_a_row_round_alike_in_any_layout(order):
+    frame = pd.DataFrame(np.array(G(0).integers(0, 11, (100, 10)) / 10, order=order), copy=False)
+    passing = lambda d: (d.mean(axis=1) >= 0.5).mean()
+    assert_same(forced_boot(WAYS[0], passing, frame, 20), plain_boot(passing, frame, 20))

@@ -185,8 +185,8 @@ def _invoker(statistic: Statistic, call: Call, plan: Plan) -> Invoker:
     if _gets_weights(call, plan):
         if keyword is None:
             raise TypeError(
-                "This run gives the statistic row weights, but it does not take them. Wrap it in "
-                "rk.statistic.traced, add a sample_weight parameter, use a built-in statistic, or use "
+                "This run gives the statistic row weights, but it does not take them. Add a "
+                "sample_weight parameter, wrap it in rk.statistic.traced, use a built-in statistic, or use "
                 'stype="w". np.mean and its kin take weights only for a column of numbers with no '
                 "missing values."
             )

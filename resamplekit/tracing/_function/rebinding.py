@@ -4,6 +4,8 @@ So it can have no effect but its result. That is settled before it sees a stand-
 """
 
 import builtins
+import sys
+from collections import namedtuple
 from functools import partial
 from types import CellType, FunctionType, ModuleType
 from typing import Any, NoReturn
@@ -19,6 +21,8 @@ from resamplekit.tracing._vocabulary import word_for
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "sklearn", "statsmodels", "math", "resamplekit")
 _IMMUTABLE = (type(None), bool, int, float, str, bytes, range, slice, np.number, np.bool_, np.str_)
+_METHOD_TYPES = (FunctionType, property, classmethod, staticmethod)
+_BareTuple = namedtuple("_BareTuple", ())
 _MOST_ITEMS = 1000
 _MOST_FUNCTIONS = 20
 
@@ -90,10 +94,10 @@ class Rebinder:
             fixed = self.rebound(value.args, name)
             keywords = {key: self.rebound(each, key) for key, each in value.keywords.items()}
             return partial(self.rebound(value.func, name), *fixed, **keywords)
-        if isinstance(value, FunctionType) and not _is_a_library(value.__globals__.get("__name__")):
+        if isinstance(value, FunctionType) and not _is_of_a_library(value):
             return self._copies.get(value) or self._copy(value)
-        if isinstance(value, type) and value.__bases__ == (tuple,) and "_fields" in vars(value):
-            return value  # A named tuple, in which to return the results.
+        if _is_bare_named_tuple(value):
+            return value
         raise not_in_vocabulary(name)
 
     def _copy(self, function: FunctionType) -> FunctionType:
@@ -122,3 +126,16 @@ class Rebinder:
 
 def _is_a_library(module: Any) -> bool:
     return str(module).partition(".")[0] in _LIBRARIES
+
+
+def _is_of_a_library(function: FunctionType) -> bool:
+    module = sys.modules.get(function.__module__)
+    return _is_a_library(function.__module__) and vars(module) is function.__globals__
+
+
+def _is_bare_named_tuple(value: Any) -> bool:
+    """A class in which to return the results. A method of its own could do anything."""
+    if not isinstance(value, type) or value.__bases__ != (tuple,) or "_fields" not in vars(value):
+        return False
+    added = [each for name, each in vars(value).items() if name not in vars(_BareTuple)]
+    return not any(isinstance(each, _METHOD_TYPES) for each in added)

@@ -18,12 +18,11 @@ from resamplekit.tracing._program.facts import certain_facts, lone_reduction
 from resamplekit.tracing._program.partitions import reduced_from
 from resamplekit.tracing._program.program import Program
 from resamplekit.tracing._program.resamples import Resamples
-from resamplekit.tracing._program.rounding import COMPARISONS, STEPS
+from resamplekit.tracing._program.rounding import has_jumps
 from resamplekit.tracing._program.steps import BuiltIn, Elementwise, OfFixedRows
 from resamplekit.tracing._program.tape import Tape
 
 _EFFORT_OF_FORMULAS = 16  # Their arrays of floats must stay in the cache.
-_JUMPS = {*COMPARISONS, *STEPS, np.floor_divide, np.remainder, np.fmod}
 
 
 class Tally(NamedTuple):
@@ -90,7 +89,7 @@ class TracedKernel(AdditiveKernel):
         steps = self.program.steps
         if self.program.has_varying_rows:
             return False
-        if any(isinstance(step, Elementwise) and step.function in _JUMPS for step in steps):
+        if any(isinstance(step, Elementwise) and has_jumps(step.function) for step in steps):
             return False
         return all(map(_has_closed_form, self.program.reductions.values()))
 
@@ -140,6 +139,8 @@ def _filled(template: Any, by_place: Array) -> Any:
 
 
 def _has_closed_form(step: OfFixedRows) -> bool:
+    if len(step.subset.rows) == 1:  # Deleting it takes a label out of a plain call's tables.
+        return False
     if step.subset.is_joined and len(np.unique(step.subset.rows)) < len(step.subset.rows):
         return False
     return step.bound.closed_form if isinstance(step, BuiltIn) else True

@@ -11,6 +11,7 @@ from resamplekit.tracing._program.quantiles import Quantile
 from resamplekit.tracing._program.resamples import Resamples
 from resamplekit.tracing._program.rounding import Bounded
 from resamplekit.tracing._program.steps import (
+    BuiltIn,
     Constant,
     Elementwise,
     OfFixedRows,
@@ -75,6 +76,10 @@ class Program:
     @cached_property
     def has_varying_rows(self) -> bool:
         return any(map(is_on_varying_rows, self.steps))
+
+    @property
+    def has_built_in(self) -> bool:
+        return any(isinstance(step, BuiltIn) for step in self.steps)
 
     @property
     def has_varying_quantile(self) -> bool:

@@ -12,6 +12,7 @@ from resamplekit.statistic import Kernel
 from resamplekit.tracing._program.reductions import Column, Drawn, Reduction
 from resamplekit.tracing._program.rounding import EPS, Bounded
 
+_SLIVER = 1e-9
 _RANK_ERROR = 1e-6  # By which a library's rank may differ from ours, unless q is a quarter.
 
 
@@ -56,7 +57,11 @@ class Quantile(Reduction):
         ends = np.cumsum(weights, axis=1)
         low = (ends[:, -1:] - unit) * self.q
         inside = (np.minimum(ends, low + unit) - np.maximum(ends - weights, low)).clip(0)
-        return np.vecdot(inside, x) / inside.sum(axis=1)
+        inside[inside < _SLIVER * unit] = 0  # Mere rounding of the ends.
+        # Measured from its first value, a window of equal values gives exactly that value.
+        x = np.broadcast_to(x, inside.shape)
+        first = np.take_along_axis(x, (inside > 0).argmax(axis=1, keepdims=True), axis=1)
+        return first[:, 0] + np.vecdot(inside, x - first) / inside.sum(axis=1)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ pole, or cancels. So each value carries a bound, and a replicate whose bound mat
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +16,44 @@ _LIBRARY_ERROR = 8 * EPS  # Of a function such as log, whose scalar and vector f
 
 COMPARISONS = (np.less, np.less_equal, np.greater, np.greater_equal, np.equal, np.not_equal)
 STEPS = (np.floor, np.ceil, np.trunc, np.rint, np.sign)
+
+
+def if_present(value: Any, size: Any) -> Any:
+    """A group's value, which is missing where a resample lacks the group."""
+    return np.where(size != 0, value, np.nan)
+
+
+def clip_between(values: Any, a: Any, b: Any) -> Any:
+    """pandas takes the bounds in either order."""
+    return np.minimum(np.maximum(values, np.minimum(a, b)), np.maximum(a, b))
+
+
+def zero_if_missing(value: Any) -> Any:
+    return np.where(np.isnan(value), 0.0, value)
+
+
+def is_number(value: Any) -> Any:
+    return 1.0 * ~np.isnan(value)
+
+
+@dataclass(frozen=True)
+class Rounding:
+    decimals: int
+
+    def __call__(self, value: Any) -> Any:
+        return np.round(value, self.decimals)
+
+
+def has_jumps(function: Callable[..., Any]) -> bool:
+    others = (np.floor_divide, np.remainder, np.fmod)
+    return function in (*COMPARISONS, *STEPS, *others) or isinstance(function, Rounding)
+
+
 # Equal inputs give equal results, by IEEE 754.
 _REPRODUCIBLE = {
     *(np.add, np.subtract, np.multiply, np.divide, np.square, np.sqrt, np.negative, np.absolute),
     *(np.minimum, np.maximum, np.fmin, np.fmax, np.where, *STEPS),
+    *(zero_if_missing, if_present, is_number, clip_between),
 }
 
 
@@ -100,6 +135,9 @@ def _by_nudging(function: Callable[..., Any], inputs: Sequence[Bounded], value: 
 
 _RULES: dict[Any, Callable[..., Any]] = {
     **dict.fromkeys((np.add, np.subtract, np.negative, np.absolute, inexactly), _of_sum),
+    zero_if_missing: _of_sum,
+    if_present: lambda value, size: value.error,
+    is_number: lambda value: 0.0,
     np.multiply: _of_product,
     np.square: _of_square,
     np.divide: _of_quotient,

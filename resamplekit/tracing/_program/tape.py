@@ -38,6 +38,7 @@ class Tape:
         self.is_partition = is_partition
         self.steps: list[Step] = []
         self.columns_read: set[Any] = set()
+        self.may_expand = not is_partition  # A partition's typical values are its own.
         self.has_groups = False
         self.reads_size = False
         self.applies_weights = False  # Whether the function itself weights by `sample_weight`.

@@ -20,6 +20,7 @@ class Groups:
     rows: Rows
     sizes: Any  # A Series, whose index holds the groups' keys in their sorted order.
     members: tuple[Array, ...]  # Each group's places among the rows.
+    key_columns: tuple[Any, ...] | None  # None if a key is no column's name.
     has_tuple_keys: bool  # In a loop, if the keys came as a list.
     are_chosen: bool  # Whether the columns were named. If not, pandas may leave the keys out.
 
@@ -43,8 +44,9 @@ class Groups:
             rows,
             sizes,
             _members(grouped, sizes.to_numpy()),
-            isinstance(by, list),
-            not rows.is_frame,
+            key_columns=tuple(named) if len(named) == len(keys) else None,
+            has_tuple_keys=isinstance(by, list),
+            are_chosen=not rows.is_frame,
         )
 
     def of_columns(self, rows: Rows) -> "Groups":
@@ -54,11 +56,9 @@ class Groups:
         """A Series with a number for each group."""
         tape = self.rows.tape
         before = tape.plain_nanoseconds
-        numbers = [statistic(self.rows_of(places)) for places in self.members]
+        numbers = [self._of_group(statistic, places) for places in self.members]
         tape.plain_nanoseconds = before  # pandas takes all the groups in one pass.
         self.rows.charge(4)
-        if not all(isinstance(number, Number) for number in numbers):
-            raise UntraceableError("a function of each group returns something other than a number")
         return Table.like(self.sizes, numbers)
 
     def aggregate(self, statistic: Callable[[Rows], Any]) -> Table:
@@ -78,6 +78,13 @@ class Groups:
         template = pd.DataFrame(0, self.sizes.index, list(tables))
         by_group = zip(*(table.flat() for table in tables.values()), strict=True)
         return Table.like(template, [number for row in by_group for number in row])
+
+    def _of_group(self, statistic: Callable[[Rows], Any], places: Array) -> Number:
+        group = self.rows_of(places)
+        number = statistic(group)
+        if not isinstance(number, Number):
+            raise UntraceableError("a function of each group returns something other than a number")
+        return replace(number, group_size=count_of(group.tape, group.subset))
 
     def rows_of(self, places: Array) -> Rows:
         """A resample without the group would lack its label, so the count must not be 0."""

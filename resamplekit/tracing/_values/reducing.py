@@ -95,8 +95,7 @@ def _on_kernel(
 def _expanded(reduction: Reduction, vector: Rows, skips_missing: bool) -> Number | None:
     """The sum or the mean from those of fixed rows, if it is a polynomial in them."""
     tape = vector.tape
-    # A partition's own typical values would differ from the others'.
-    if not isinstance(reduction, Sum) or vector.mask is not None or tape.is_partition:
+    if not isinstance(reduction, Sum) or vector.mask is not None or not tape.may_expand:
         return None
     expansion = Expansion(tape)
     polynomial = expansion.of(vector.value().place)

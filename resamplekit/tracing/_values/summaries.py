@@ -1,7 +1,7 @@
 """What is left once the rows are reduced: numbers, and small tables of them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,10 @@ from resamplekit.tracing._values.arithmetic import cast, record
 class Number:
     tape: Tape
     value: Value
+    group_size: "Number | None" = None  # Of the group that it belongs to, if any.
 
     def as_type(self, example: Any) -> "Number":
-        return Number(self.tape, cast(self.tape, self.value, example))
+        return replace(self, value=cast(self.tape, self.value, example))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +114,21 @@ def _on_numbers(
     if isinstance(example, np.ndarray):  # As from np.where.
         example = example[()]
     tape.plain_nanoseconds += 100
-    return Number(tape, record(tape, function, values, example))
+    group_size = next((number.group_size for number in numbers if number.group_size), None)
+    return Number(tape, record(tape, function, values, example), group_size)
 
 
 def _spread(summary: Table | Number, zeros: Any) -> list[Number]:
     if isinstance(summary, Number):
         return [summary] * np.size(zeros)
-    return numbers_of(summary.rearranged(summary.places + zeros))
+    aligned = summary.places + zeros
+    if not isinstance(zeros, np.ndarray) and not all(map(_are_equal, aligned.axes, zeros.axes)):
+        raise UntraceableError("it combines tables whose levels are in different orders")
+    return numbers_of(summary.rearranged(aligned))
+
+
+def _are_equal(labels: Any, others: Any) -> bool:
+    return bool(labels.equals(others)) and (labels.nlevels == 1 or labels.names == others.names)
 
 
 def _numbered(template: Any) -> Any:

@@ -25,6 +25,8 @@ _ROW_WISE_SYNTAX = (
 
 @method((Rows, Table), "pipe")
 def _pipe(target: Any, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    if any(isinstance(each, list | dict) for each in (*arguments, *keywords.values())):
+        raise UntraceableError("pipe gets a list or a dict, which the function might change")
     return call_back(function, target, *arguments, **keywords)
 
 
@@ -152,7 +154,16 @@ def _each_group(groups: Groups) -> list[tuple[Any, Rows]]:
 
 
 @method(Groups, "apply")
-def _apply(groups: Groups, func: Any, *, include_groups: bool = False) -> Table:
+def _apply(groups: Groups, func: Any, *, include_groups: bool | None = None) -> Table:
+    """Before version 3, pandas leaves the keys among the columns unless it is told not to."""
+    import pandas as pd
+
+    if include_groups is None:
+        include_groups = int(pd.__version__.partition(".")[0]) < 3
+    if not groups.are_chosen and not include_groups:
+        if groups.key_columns is None:
+            raise UntraceableError("it applies a function to groups whose columns are not named")
+        groups = groups.of_columns(_drop(groups.rows, columns=list(groups.key_columns)))
     return groups.each(partial(call_back, func))
 
 

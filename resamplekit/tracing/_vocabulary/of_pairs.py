@@ -8,7 +8,7 @@ import numpy as np
 
 from resamplekit import stats
 from resamplekit.tracing._program.reductions import Correlation, Mean, Spread
-from resamplekit.tracing._program.rounding import inexactly
+from resamplekit.tracing._program.rounding import inexactly, zero_if_missing
 from resamplekit.tracing._refusal import UntraceableError
 from resamplekit.tracing._stand_in import call_back
 from resamplekit.tracing._values.reducing import reduce
@@ -31,7 +31,7 @@ def _covariance(ddof: float, x: Rows, y: Rows) -> Number:
     if x is y:
         return reduce(Spread(ddof, root=False), x, skips_missing=False)
     sds = [reduce(Spread(ddof, root=True), each, skips_missing=False) for each in (x, y)]
-    r = on_summaries(np.nan_to_num, np.nan_to_num, correlation(x, y))  # 0 if one is constant.
+    r = on_summaries(inexactly, zero_if_missing, correlation(x, y))  # 0 if one is constant.
     return call_back(lambda r, sd_x, sd_y: r * sd_x * sd_y, r, *sds)
 
 

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from functools import reduce as fold
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 
 from resamplekit.tracing._program.quantiles import Extreme, Quantile
 from resamplekit.tracing._program.reductions import Mean, Reduction, Spread, Sum
-from resamplekit.tracing._program.rounding import inexactly
+from resamplekit.tracing._program.rounding import if_present, inexactly, is_number, zero_if_missing
 from resamplekit.tracing._refusal import UntraceableError
 from resamplekit.tracing._stand_in import call_back
 from resamplekit.tracing._values.groups import Groups
@@ -54,7 +55,7 @@ def along(
     if isinstance(target, list | tuple):
         target = as_summary(tape_of(target), target)
     if isinstance(target, Table):
-        return _of_table(target, reduction, axis)
+        return _of_table(target, reduction, axis, skips_missing)
     if target.data.ndim == 1:
         if axis not in (None, -1, *_DOWN):
             raise TypeError("axis")
@@ -145,36 +146,57 @@ function("numpy", "amin")(partial(_numpy_function, "min"))
 function("numpy", "amax")(partial(_numpy_function, "max"))
 
 
-def _of_table(table: Table, reduction: Reduction, axis: Any) -> Any:
+def _of_table(table: Table, reduction: Reduction, axis: Any, skips_missing: bool) -> Any:
+    of_numbers = partial(_of_numbers, reduction, skips_missing)
     if axis is None or table.places.ndim == 1:
-        return _of_numbers(table.flat(), reduction)
+        return of_numbers(table.flat())
     axis = {"index": 0, "columns": 1}.get(axis, axis)
     lines = np.moveaxis(np.asarray(table.places), axis, -1)
     numbers = [
-        _of_numbers([table.numbers[place] for place in line], reduction)
+        of_numbers([table.numbers[place] for place in line])
         for line in lines.reshape(-1, lines.shape[-1]).tolist()
     ]
     return Table.like(table.places.sum(axis=axis), numbers)
 
 
-def _of_numbers(numbers: list[Any], reduction: Reduction) -> Any:
+def _of_numbers(reduction: Reduction, skips_missing: bool, numbers: list[Any]) -> Any:
+    """With weights no plain call steps in, so groups that are absent are left out here."""
+    numbers = [_missing_if_absent(number) for number in numbers]
     if isinstance(reduction, Extreme):
-        pick = np.maximum if reduction.q else np.minimum
+        picks = (np.fmin, np.fmax) if skips_missing else (np.minimum, np.maximum)
+        pick = picks[int(reduction.q)]
         return fold(partial(on_summaries, pick, pick), numbers)
     if isinstance(reduction, Quantile):
         raise UntraceableError("it takes a quantile of several statistics")
     if not numbers[0].value.is_whole:  # The library may add them in another order.
         numbers = [on_summaries(inexactly, inexactly, number) for number in numbers]
-    return call_back(_moment, numbers, reduction)
+    are_present: list[Any] = [1] * len(numbers)
+    if skips_missing:
+        are_present = [on_summaries(float, is_number, number) for number in numbers]
+        numbers = [on_summaries(inexactly, zero_if_missing, number) for number in numbers]
+    return call_back(_moment, numbers, are_present, reduction)
 
 
-def _moment(numbers: list[Any], reduction: Reduction) -> Any:
+def _missing_if_absent(number: Number) -> Any:
+    if number.group_size is None:
+        return number
+    if number.value.is_logical:
+        number = number.as_type(np.int64(1))
+    own = replace(number, group_size=None)
+    return on_summaries(lambda value, _: value, if_present, own, number.group_size)
+
+
+def _moment(numbers: list[Any], are_present: list[Any], reduction: Reduction) -> Any:
     if type(reduction) is Sum:
         return sum(numbers)
-    mean = sum(numbers) / len(numbers)
+    size = sum(are_present)
+    mean = sum(numbers) / size
     if not isinstance(reduction, Spread):
         return mean
-    variance = sum((number - mean) ** 2 for number in numbers) / (len(numbers) - reduction.ddof)
+    squares = sum(
+        own * (number - mean) ** 2 for own, number in zip(are_present, numbers, strict=True)
+    )
+    variance = squares / (size - reduction.ddof)
     return variance**0.5 if reduction.root else variance
 
 
@@ -265,9 +287,15 @@ def _average(a: Any, *, weights: Any = None) -> Any:
 
 
 @function("numpy", "dot")
+def _numpy_dot(a: Any, b: Any) -> Any:
+    return _dot(as_array(a), as_array(b))
+
+
 @method((Rows, Table), "dot")
 def _dot(a: Any, b: Any) -> Any:
-    """Of two vectors. pandas does not skip NaN here."""
+    """Of two vectors. pandas aligns their labels, but does not skip NaN."""
+    if any(isinstance(each, Number) or np.isscalar(each) for each in (a, b)):
+        raise TypeError("a number")
     products = as_array(elementwise(operator.mul, np.multiply, a, b))
     if not _is_vector(products) or _type_of(products) not in (np.float64, np.int64):
         raise UntraceableError("a dot product is traced for two vectors of 64-bit numbers")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.tracing._program.rounding import inexactly
+from resamplekit.tracing._program.rounding import Rounding, clip_between, inexactly
 from resamplekit.tracing._refusal import UntraceableError
 from resamplekit.tracing._stand_in import ConstantSeries, Held, Rule
 from resamplekit.tracing._values.arithmetic import cast
@@ -80,22 +80,26 @@ def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     return chosen
 
 
-def _check_upcasting(rows: Rows) -> None:
-    """pandas widens the type only if it replaces a value, so a resample may keep one that wraps."""
-    for dtype in rows.data.dtypes if rows.is_frame else [rows.data.dtype]:
+def _upcast(rows: Rows, *others: Any) -> Rows:
+    """pandas widens whole numbers only if a new value needs it, so their type depends on the resample."""
+    dtypes = list(rows.data.dtypes) if rows.is_frame else [rows.data.dtype]
+    for dtype in dtypes:
         if dtype.kind in "bu" or (dtype.kind == "i" and dtype.itemsize < 8):
             raise UntraceableError(f"it replaces values of type {dtype}. Use .astype(float) first")
+    given = (rows, *others)
+    varies = any(isinstance(x, Number) or (isinstance(x, Rows) and not x.is_fixed) for x in given)
+    return astype(rows, float) if varies and dtypes[0].kind == "i" else rows
 
 
 @method(Rows, "where")
 def _keep_where(rows: Rows, cond: Any, other: Any = np.nan) -> Any:
-    _check_upcasting(rows)
+    rows = _upcast(rows, cond, other)
     return elementwise(lambda c, own, rest: own.where(c, rest), np.where, cond, rows, other)
 
 
 @method(Rows, "mask")
 def _replace_where(rows: Rows, cond: Any, other: Any = np.nan) -> Any:
-    _check_upcasting(rows)
+    rows = _upcast(rows, cond, other)
     return elementwise(lambda c, rest, own: own.mask(c, rest), np.where, cond, other, rows)
 
 
@@ -127,9 +131,11 @@ def _clip(values: Any, low: Any = None, high: Any = None, /, **named: Any) -> An
         high = named.pop(name, high)
     if named:
         raise TypeError(*named)
-    if isinstance(values, Rows) and values.is_pandas:  # pandas swaps bounds that are out of order.
-        _check_upcasting(values)
-        return elementwise(_clip_series, _clip_swapping, values, *_or_infinite(low, high))
+    if isinstance(values, Rows) and values.is_pandas:
+        rows = _upcast(values, low, high)
+        return elementwise(_clip_series, clip_between, rows, *_or_infinite(low, high))
+    if isinstance(values, Table) and values.is_labelled:
+        return elementwise(clip_between, clip_between, values, *_or_infinite(low, high))
     if low is not None:
         values = elementwise(np.maximum, np.maximum, values, low)
     return values if high is None else elementwise(np.minimum, np.minimum, values, high)
@@ -137,17 +143,17 @@ def _clip(values: Any, low: Any = None, high: Any = None, /, **named: Any) -> An
 
 def _or_infinite(low: Any, high: Any) -> tuple[Any, Any]:
     for bound in (low, high):
-        if isinstance(bound, Rows) or (isinstance(bound, float) and np.isnan(bound)):
-            raise UntraceableError("pandas' clip gets a column or NaN as a bound")
+        if not (
+            bound is None
+            or isinstance(bound, Number)
+            or (np.isscalar(bound) and not np.isnan(bound))
+        ):
+            raise UntraceableError("pandas' clip gets a bound that is not a number")
     return -np.inf if low is None else low, np.inf if high is None else high
 
 
 def _clip_series(series: Any, low: Any, high: Any) -> Any:
     return series.clip(low, high)
-
-
-def _clip_swapping(values: Any, low: Any, high: Any) -> Any:
-    return np.minimum(np.maximum(values, np.minimum(low, high)), np.maximum(low, high))
 
 
 @method(ANY, "abs")
@@ -159,7 +165,7 @@ def _abs(values: Any) -> Any:
 @method(ANY, "round")
 def rounded(values: Any, decimals: int = 0) -> Any:
     _constants(decimals)
-    to_decimals = partial(np.round, decimals=decimals)
+    to_decimals = Rounding(decimals)
     if isinstance(values, Rows) and values.is_fixed:
         return fixed_step(values, to_decimals)
     # Python and NumPy break ties differently.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -41,9 +41,17 @@ def _named_entry(table: Table, name: str) -> Any:
     raise not_in_vocabulary(f".{name}")
 
 
-@attribute(Rows, "columns")
-def _column_names(frame: Rows) -> tuple[Any, ...]:
-    return tuple(frame.data.columns)
+class _Names(tuple[Any, ...]):
+    """A frame's ``columns``, which pandas compares one by one."""
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise UntraceableError("it computes with the names of the columns")
+
+    __ne__ = __add__ = __mul__ = __eq__
+    __hash__ = tuple.__hash__
+
+
+attribute(Rows, "columns")(lambda frame: _Names(frame.data.columns))
 
 
 @method(Rows, "__getitem__")
@@ -117,7 +125,9 @@ def _constant(key: Any) -> Any:
 
 
 def _rearranging(name: str, table: Table, *arguments: Any, **options: Any) -> Any:
-    if {"inplace", "fill_value", "key"} & options.keys():
+    if {"inplace", "fill_value", "key"} & options.keys() or (
+        name != "reshape" and len(arguments) > 1
+    ):
         raise TypeError(*options)
     return table.rearranged(getattr(table.places, name)(*_constant(arguments), **options))
 

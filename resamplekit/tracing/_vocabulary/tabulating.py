@@ -10,7 +10,7 @@ from resamplekit.tracing._stand_in import ConstantSeries, Held, call_back
 from resamplekit.tracing._values.groups import Groups
 from resamplekit.tracing._values.reducing import count
 from resamplekit.tracing._values.rows import Rows, elementwise, masked
-from resamplekit.tracing._values.summaries import Number, Table, as_summary, on_summaries
+from resamplekit.tracing._values.summaries import Number, Table, on_summaries
 from resamplekit.tracing._vocabulary.row_wise import notna
 from resamplekit.tracing._vocabulary.table import attribute, function, method
 
@@ -93,7 +93,8 @@ def _diff(series: Table) -> Table:
     numbers = [number.as_type(np.float64(1)) for number in series.flat()]
     pairs = zip(numbers[1:], numbers, strict=False)
     changes: list[Any] = [on_summaries(np.subtract, np.subtract, *pair) for pair in pairs]
-    return Table.like(series.places, [as_summary(series.tape, np.float64("nan")), *changes])
+    missing = Number(series.tape, series.tape.number(np.float64("nan")))
+    return Table.like(series.places, [missing, *changes])
 
 
 @method(Table, "__setitem__")
