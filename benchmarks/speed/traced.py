@@ -134,7 +134,7 @@ def overhead_row(statistic, data, options, R, repeats):
 
 def overhead():
     """At the fewest replicates for which a trace is tried, where it costs the most."""
-    for n, repeats in ((100, 7), (10_000, 3), (1_000_000, 1)):
+    for n, repeats in ((100, 7), (10_000, 5), (1_000_000, 2)):
         rows = []
         for library, statistic, data, options in problems(n):
             is_frame = isinstance(data, pd.DataFrame)

@@ -9,6 +9,7 @@ import resamplekit as rk
 from resamplekit.result import run_of
 from resamplekit.statistic._evaluation import traced as evaluation
 from resamplekit.tracing import _trace
+from resamplekit.tracing._program import cost
 from resamplekit.tracing._program.cost import Way
 
 G = np.random.default_rng
@@ -39,6 +40,7 @@ def forced(way):
     """Trace whatever it costs, and with no trial, which would hide a wrong rule."""
     with (
         mock.patch.object(_trace, "fastest_way", return_value=way),
+        mock.patch.object(cost, "_SHORT_JOB", 0),
         mock.patch.object(evaluation, "_FEWEST_SLOW_CALLS", 2),
         mock.patch.object(evaluation, "_FEWEST_QUICK_CALLS", 2),
         mock.patch.object(evaluation.TracedPart, "passes", return_value=True),

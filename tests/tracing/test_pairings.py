@@ -4,12 +4,14 @@ import pickle
 import subprocess
 import sys
 import tracemalloc
+from unittest import mock
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import resamplekit as rk
+from resamplekit.result import run_of
 from resamplekit.statistic._evaluation.traced import TracedPart
 from tests.tracing.helpers import WAYS, G, assert_same, forced_boot, is_traced, plain_boot, trial
 
@@ -47,7 +49,9 @@ def test_every_design_gives_the_plain_replicates(options, way):
 
 
 @pytest.mark.parametrize("options", [{}, {"by": D.arm}, {"clusters": D.clinic}])
-@pytest.mark.parametrize("function", [cv, lambda x: x.mean(), lambda x: np.median(x) + 0])
+@pytest.mark.parametrize(
+    "function", [cv, lambda x: x.mean(), lambda x: np.median(x) + 0, lambda x: x[x > 3.5].mean()]
+)
 def test_no_interval_depends_on_it(function, options):
     result = rk.boot(function, X, 499, rng=1, **options)
     plain = plain_boot(function, X, 499, **options)
@@ -109,6 +113,33 @@ def test_a_permutation_test_gains_and_keeps_its_ties(function, data, options, mo
     assert "arrangement" in steps
     plain = rk.permutation_test(function, data, R, rng=1, vectorized=False, **options)
     assert test.pvalue == plain.pvalue
+
+
+def test_the_function_inside_a_contrast_or_a_comparison_is_traced():
+    ratio = rk.stats.contrast(cv, "ratio")
+    result = rk.boot(ratio, (X[:25], X[25:]), 499, paired=False, rng=1)
+    assert is_traced(result)
+    assert_same(result, plain_boot(ratio, (X[:25], X[25:]), 499, paired=False))
+    loss = lambda y, predicted: np.mean(abs(y - predicted))
+    compared, plain = (
+        rk.compare(loss, D.y, D[["x", "w"]], 499, rng=1, vectorized=each) for each in (None, False)
+    )
+    assert is_traced(compared)
+    assert_same(compared, plain)
+
+
+def test_the_jackknife_is_traced_and_ignored_rows_change_nothing(monkeypatch):
+    monkeypatch.setattr(
+        TracedPart,
+        "of_counts",
+        mock.create_autospec(TracedPart.of_counts, side_effect=TracedPart.of_counts),
+    )
+    west = lambda d: d[d.site == "west"].x.std()
+    result = rk.jackknife(west, D)
+    assert TracedPart.of_counts.called
+    assert_allclose(result.se, rk.jackknife(west, D, vectorized=False).se, rtol=1e-10)
+    changes = run_of(rk.boot(west, D, 99, rng=1)).jackknife().changes
+    assert (changes[D.site != "west"] == 0).all()
 
 
 def test_a_coverage_study_gives_the_same_trials():

@@ -59,6 +59,7 @@ def run_jackknife(
     deleted = np.flatnonzero(np.broadcast_to(stratum_sizes(strata, count)[:, 0] > 1, count))
     if settings.checkpoint and not settings.checkpoint.path.exists():
         settings = settings.unsaved  # The user has cleared it away.
+    evaluator = evaluator.traced_for(plan, len(deleted))
     values = _values(evaluator, plan, Deletions(unit_of_row, deleted), settings)
     changes = _changes(evaluator, values, deleted, count)
     is_rounded = rounding_over_se(evaluator.estimate, values) * np.sqrt(count) > MOST_ROUNDING

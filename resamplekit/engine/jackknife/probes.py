@@ -18,6 +18,7 @@ MOST_GROUPS = 20  # The deletions in each probe.
 _PROBES_PER_TERM = 8
 _FEWEST_NEIGHBOURS = 10
 _TAIL_LEVERAGE = 10  # Times that at the mean: a quadratic's, two standard deviations out.
+_ROUNDING = 1e-14
 
 
 def jackknifed_probes(run: Run, probes: int) -> Array:
@@ -138,8 +139,12 @@ def _modelled(t: Array, probed: Array, guess: Array | None, chances: Array) -> t
 
 
 def _normal_scores(t: Array) -> Array:
-    """By Tukey's lambda approximation. Tied replicates share theirs."""
-    _, place, ties = np.unique(t, return_inverse=True, return_counts=True)
+    """By Tukey's lambda approximation. Replicates that are tied, but for rounding, share theirs."""
+    distinct, place = np.unique(t, return_inverse=True)
+    with np.errstate(invalid="ignore"):
+        are_tied = np.diff(distinct) < _ROUNDING * np.abs(distinct[1:])
+    place = np.append(0, np.cumsum(~are_tied))[place]
+    ties = np.bincount(place)
     levels = (np.cumsum(ties) - ties / 2) / len(t)
     return (4.91 * (levels**0.14 - (1 - levels) ** 0.14))[place]
 

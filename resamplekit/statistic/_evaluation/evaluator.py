@@ -20,7 +20,7 @@ from resamplekit.statistic._evaluation.compiled import CompiledPart
 from resamplekit.statistic._evaluation.empty import around_empty
 from resamplekit.statistic._evaluation.parts import KernelPart, Part, PlainPart
 from resamplekit.statistic._evaluation.rearranged import RearrangedCall, rearranged_part
-from resamplekit.statistic._evaluation.traced import TracedPart
+from resamplekit.statistic._evaluation.traced import TracedPart, try_tracing
 from resamplekit.statistic._groups.per_group import PerGroup
 from resamplekit.statistic._kernel import Kernel, cast_weights
 from resamplekit.statistic._outputs.layout import check_unique
@@ -125,6 +125,14 @@ class Evaluator:
         )
         facts = tuple(facts for part in parts for facts in part.facts)
         return replace(self, call=call, parts=parts, outputs=replace(self.outputs, facts=facts))
+
+    def traced_for(self, plan: Plan, calls: int) -> "Evaluator":
+        """For later work, which may repay a trace though the run did not."""
+        parts = [
+            try_tracing(part, plan, calls) if type(part) is PlainPart else part
+            for part in self.parts
+        ]
+        return replace(self, parts=tuple(parts))
 
     def one_at_a_time(self) -> Iterator[tuple[slice, "Evaluator"]]:
         """Each statistic's places among the outputs before any step, and its own evaluator."""

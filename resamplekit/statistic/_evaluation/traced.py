@@ -1,7 +1,8 @@
 """A user's function, evaluated by a trace of it. To all else it is still a function that is called."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,20 +10,22 @@ from resamplekit._types import Array, Statistic
 from resamplekit.data import is_pandas
 from resamplekit.errors import held_warnings
 from resamplekit.recorder import recording
-from resamplekit.schemes import Plan, counts_of
+from resamplekit.schemes import Deletions, Plan, counts_of
 from resamplekit.statistic._arguments.call import Call
 from resamplekit.statistic._evaluation.batch import Batch
 from resamplekit.statistic._evaluation.parts import PlainPart
 from resamplekit.statistic._groups.per_group import PerGroup
 from resamplekit.statistic._kernel import Kernel, cast_weights
+from resamplekit.statistic._protocol import Wrapper, protocol_attribute, unwrap
 from resamplekit.statistic._spot_check import agrees
-from resamplekit.statistic._traced import Shortcut
+from resamplekit.statistic._traced import Shortcut, Traced
 
 # With fewer calls, an attempt that fails would be a tenth of the time.
 _FEWEST_SLOW_CALLS = 50
 _FEWEST_QUICK_CALLS = 400
 _MANY_ROWS = 20_000  # With so many, even NumPy's calls are slow.
 _TRIAL_DRAWS = 24
+_TRIAL_ROWS = 2**17  # At once.
 _COMPARED = 2
 _MOST_DOUBTFUL = 0.4
 
@@ -33,6 +36,7 @@ class TracedPart(PlainPart):
 
     kernel: Kernel
     counts_draws: bool  # Whether to count the drawn rows here, which needs nothing compiled.
+    own_estimate: Array | float = np.nan  # The kernel's, whose last digits may differ.
 
     def evaluate(self, batch: Batch) -> Array:
         if batch.plan.scheme.yields != "rows" or not batch.plan.has_weights:
@@ -47,7 +51,7 @@ class TracedPart(PlainPart):
 
     def by_trace(self, batch: Batch) -> tuple[Array, Array]:
         """The outputs, and for each replicate whether a plain call might give others."""
-        if self.counts_draws:
+        if self.counts_draws and not isinstance(batch.plan.scheme, Deletions):
             return self.of_counts(counts_of(batch.draws(), self.kernel.n))
         return self.of_counts(batch.weights())
 
@@ -60,13 +64,27 @@ class TracedPart(PlainPart):
         is_doubtful = np.zeros(len(counts), bool)
         for concerned in self.kernel.cautions(tally).values():
             is_doubtful |= concerned
-        return values, is_doubtful
+        # A row that the function ignores must change nothing, to the last digit.
+        return np.where(values == self.own_estimate, self.estimate, values), is_doubtful
+
+    def anchored(self, counts: Array) -> "TracedPart":
+        """`counts` are those of the estimate. An error means that the kernel does not give it."""
+        values, is_doubtful = self.of_counts(counts[np.newaxis])
+        if is_doubtful[0]:
+            return self
+        if not _agree(values[0], self.estimate):
+            raise ValueError("The trace does not give the estimate.")
+        return replace(self, own_estimate=values[0])
 
     def passes(self, trial: Batch) -> bool:
         """Whether few of these draws are doubtful, and plain calls agree on some of the others."""
         try:
             with recording(), held_warnings(), np.errstate(all="ignore"):
-                values, is_doubtful = self.by_trace(trial)
+                step = max(1, _TRIAL_ROWS // self.kernel.n)
+                each = [
+                    self.by_trace(trial.part(at, at + step)) for at in range(0, len(trial), step)
+                ]
+                values, is_doubtful = map(np.concatenate, zip(*each, strict=True))
                 if is_doubtful.mean() > _MOST_DOUBTFUL:
                     return False
                 compared = np.flatnonzero(~is_doubtful)[:_COMPARED]
@@ -74,7 +92,11 @@ class TracedPart(PlainPart):
                 self.redo(trial, expected, compared)
         except Exception:
             return False
-        return agrees(values, expected, 1e-7 * np.abs(np.nan_to_num(expected)))
+        return _agree(values, expected)
+
+
+def _agree(values: Array, expected: Array) -> bool:
+    return agrees(values, expected, 1e-7 * np.abs(np.nan_to_num(expected)))
 
 
 def try_tracing(plain: PlainPart, plan: Plan, R: int) -> PlainPart:
@@ -93,15 +115,20 @@ def traced_on(
     call = plain.invoke.call
     if not _may_trace(call, R):
         return plain
-    shortcut = _shortcut(plain.invoke.function, R)
-    bind = shortcut.bind_samples if call.data.independent else shortcut.bind_kernel  # type: ignore[union-attr]
-    kernel = bind(*data, **plain.invoke.kwargs)
+    groups = max(1, len(call.data.groups))
+    shortcut = _shortcut(plain.invoke.function, R, groups)
+    bind = protocol_attribute(shortcut, "bind_samples" if call.data.independent else "bind_kernel")
+    kernel = None if bind is None else bind(*data, **unwrap(shortcut)[1] | plain.invoke.kwargs)
     if kernel is None or reads_drawn_ids(kernel, call) or not _is_laid_out_alike(kernel, plain):
         return plain
     counts_draws = counts_draws and not kernel._is_compiled
     part = TracedPart(
         plain.estimate, plain.layout, plain.description, plain.invoke, kernel, counts_draws
     )
+    try:
+        part = part.anchored(np.ones(kernel.n, np.int64) if call.counts is None else call.counts)
+    except ValueError:
+        return plain
     return part if part.passes(trial) else plain
 
 
@@ -121,12 +148,16 @@ def _may_trace(call: Call, R: int) -> bool:
     return (_FEWEST_SLOW_CALLS if is_slow else _FEWEST_QUICK_CALLS) <= R
 
 
-def _shortcut(function: Statistic, R: int) -> Shortcut | PerGroup:
-    if not isinstance(function, PerGroup):
-        return Shortcut(function, R, 1)
-    per_group = copy.copy(function)  # It keeps the estimate's layout.
-    per_group.statistic = Shortcut(function.statistic, R, len(function.names))
-    return per_group
+def _shortcut(function: Statistic, R: int, groups: int) -> Statistic:
+    """Our wrappers, for groups, contrasts and models, build their kernels from the inner function's."""
+    inner, keywords = unwrap(function)
+    if inner is not function:
+        return partial(_shortcut(inner, R, groups), **keywords)
+    if not isinstance(function, Wrapper) or isinstance(function, Traced):
+        return Shortcut(function, R, groups)
+    wrapper = copy.copy(function)
+    vars(wrapper)["statistic"] = _shortcut(function.statistic, R, groups)  # It may be frozen.
+    return wrapper
 
 
 def _is_laid_out_alike(kernel: Kernel, plain: PlainPart) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 
 from resamplekit.data import is_pandas
 from resamplekit.statistic import Traced
-from resamplekit.tracing._function.bytecode import globals_read
+from resamplekit.tracing._function.bytecode import names_read
 from resamplekit.tracing._refusal import UntraceableError
 from resamplekit.tracing._stand_in import guarded, not_in_vocabulary
 from resamplekit.tracing._vocabulary import word_for
@@ -104,24 +104,42 @@ class Rebinder:
         if len(self._copies) == _MOST_FUNCTIONS:
             raise UntraceableError(f"it calls more than {_MOST_FUNCTIONS} functions")
         code = function.__code__
-        names = globals_read(code)
+        names = names_read(code)
         scope: dict[str, Any] = {"__builtins__": {}}
         cells = tuple(CellType() for _ in code.co_freevars)
         copy = FunctionType(code, scope, function.__name__, None, cells)
         self._copies[function] = copy  # First, since it may call itself.
 
-        for name in names:
-            if name in function.__globals__:
-                scope[name] = self.rebound(function.__globals__[name], name)
-            elif name in vars(builtins):
-                scope[name] = self.rebound(vars(builtins)[name], name)
-        for cell, own, name in zip(
-            cells, function.__closure__ or (), code.co_freevars, strict=True
-        ):
-            cell.cell_contents = self.rebound(own.cell_contents, name)
+        outer = dict(zip(code.co_freevars, cells, strict=True))
+        for name, own in zip(code.co_freevars, function.__closure__ or (), strict=True):
+            outer[name].cell_contents = self.rebound(own.cell_contents, name)
+        for read in names:
+            try:
+                if read.is_global:
+                    value = self._global(function, read.variable, scope)
+                else:
+                    value = outer[read.variable].cell_contents
+                _check_attributes(value, read.attributes)
+            except UntraceableError as error:
+                error.place = error.place or (code.co_filename, read.line)
+                raise
         copy.__defaults__ = self.rebound(function.__defaults__, "a default")
         copy.__kwdefaults__ = self.rebound(function.__kwdefaults__, "a default")
         return copy
+
+    def _global(self, function: FunctionType, name: str, scope: dict[str, Any]) -> Any:
+        """It is entered in the copy's `scope`, unless it is undefined."""
+        for source in (function.__globals__, vars(builtins)):
+            if name in source and name not in scope:
+                scope[name] = self.rebound(source[name], name)
+        return scope.get(name)
+
+
+def _check_attributes(value: Any, attributes: tuple[str, ...]) -> None:
+    for attribute in attributes:
+        if not isinstance(value, _Namespace):
+            return
+        value = getattr(value, attribute)
 
 
 def _is_a_library(module: Any) -> bool:

@@ -1,5 +1,6 @@
 """The record that grows while a function runs on stand-ins."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -29,16 +30,27 @@ class Value(NamedTuple):
         return isinstance(self.example, int | np.integer | np.bool_)
 
 
+class Options(NamedTuple):
+    may_expand: bool = True  # Whether polynomials in the rows become sums of fixed rows.
+    calls: float = math.inf  # The plain calls that the trace would save.
+    scale: float = 1.0  # How many rows each stands for, if just a few are tried.
+
+
 class Tape:
     """On a partition of a Dask frame, the steps must not depend on which rows happen to be there."""
 
-    def __init__(self, n: int, sample_weight: Array | None, is_partition: bool) -> None:
+    def __init__(
+        self, n: int, sample_weight: Array | None, is_partition: bool, options: Options
+    ) -> None:
         self.n = n
         self.sample_weight = sample_weight
         self.is_partition = is_partition
+        self.calls = options.calls
+        self.scale = options.scale
         self.steps: list[Step] = []
         self.columns_read: set[Any] = set()
-        self.may_expand = not is_partition  # A partition's typical values are its own.
+        # A partition's typical values would differ from the others'.
+        self.may_expand = options.may_expand and not is_partition
         self.has_groups = False
         self.reads_size = False
         self.applies_weights = False  # Whether the function itself weights by `sample_weight`.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.tracing._refusal import UntraceableError
+from resamplekit.tracing._refusal import MissingGroupError, UntraceableError
 from resamplekit.tracing._values.reducing import count_of
 from resamplekit.tracing._values.rows import Rows, lined_up
 from resamplekit.tracing._values.summaries import Number, Table, on_summaries
@@ -100,5 +100,5 @@ def _members(grouped: Any, sizes: Array) -> tuple[Array, ...]:
     order = np.argsort(codes, kind="stable")
     order = order[codes[order] >= 0]
     if not sizes.all() or not np.array_equal(np.bincount(codes[order]), sizes):
-        raise UntraceableError("a group has no rows")
+        raise MissingGroupError("a group has no rows")
     return tuple(np.split(order, np.cumsum(sizes)[:-1]))

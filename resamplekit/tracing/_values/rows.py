@@ -63,7 +63,9 @@ class Rows:
     def charge(self, steps: float = 1) -> None:
         """Add to the guess at the time of a plain call."""
         fixed = _PANDAS_STEP if self.is_pandas else _NUMPY_STEP
-        self.tape.plain_nanoseconds += steps * (fixed + _EACH_VALUE * self.data.size)
+        self.tape.plain_nanoseconds += steps * (
+            fixed + _EACH_VALUE * self.data.size * self.tape.scale
+        )
 
     def holding(self, data: Any, varying: Value | None = None) -> "Rows":
         """The same rows, with the values that a row-wise step gave."""

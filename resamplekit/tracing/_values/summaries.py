@@ -8,7 +8,7 @@ import numpy as np
 
 from resamplekit.data import is_pandas
 from resamplekit.tracing._program.tape import MOST_STEPS, Tape, Value
-from resamplekit.tracing._refusal import UntraceableError
+from resamplekit.tracing._refusal import MissingGroupError, UntraceableError
 from resamplekit.tracing._values.arithmetic import cast, record
 
 
@@ -51,7 +51,7 @@ class Table:
         """`places` came from this table's own, by a step that only moves them."""
         whole = np.asarray(places)
         if whole.dtype.kind != "i" or not whole.size:
-            raise UntraceableError("a table of statistics has labels with no value")
+            raise MissingGroupError("a table of statistics has labels with no value")
         return (
             self.numbers[int(whole)] if whole.ndim == 0 else Table(self.tape, self.numbers, places)
         )

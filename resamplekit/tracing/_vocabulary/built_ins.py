@@ -15,6 +15,7 @@ from resamplekit.statistic import (
     facts_of,
     protocol_attribute,
 )
+from resamplekit.tracing._program.cost import is_short
 from resamplekit.tracing._program.resamples import Subset
 from resamplekit.tracing._program.steps import BuiltIn, Output
 from resamplekit.tracing._refusal import UntraceableError
@@ -26,7 +27,7 @@ from resamplekit.tracing._vocabulary.table import family
 _MOST_CLASSES = 64
 # Nanoseconds that a plain call takes, at the least.
 _OWN_CALL = 30_000
-_TWIN_CALL = 150_000
+_TWIN_CALL = 500_000
 
 
 @family
@@ -59,6 +60,8 @@ def built_in(
     given = [each for each in (*arguments, *options.values()) if isinstance(each, Rows)]
     subset, bind = _rows_and_binder(statistic, given)
     tape = given[0].tape
+    if is_twin and is_short(_TWIN_CALL, tape.calls):
+        raise UntraceableError("so few calls would not repay compiling a kernel")
     data = [_data(each, given[0]) for each in arguments]
     keywords = {name: _data(each, given[0]) for name, each in options.items()}
     if isinstance(options.get("sample_weight"), Rows):
@@ -68,8 +71,9 @@ def built_in(
     kernel = bind(*data, **keywords)
     if kernel is None or kernel._describes_only:
         raise UntraceableError(f"no kernel serves {statistic.__name__} with these arguments")
-    kernel._is_twin |= is_twin
-    tape.plain_nanoseconds += (_TWIN_CALL if is_twin else _OWN_CALL) + 20 * len(subset.rows)
+    tape.plain_nanoseconds += (_TWIN_CALL if is_twin else _OWN_CALL) + 20 * len(
+        subset.rows
+    ) * tape.scale
 
     estimate = estimate_of(kernel)
     classes = _classes(given) if statistic.__module__.startswith(metrics.__name__) else ()

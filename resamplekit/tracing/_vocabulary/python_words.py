@@ -97,7 +97,7 @@ def _sum(items: Any) -> Any:
     if isinstance(array, Rows) and array.data.dtype.kind != "b" and array.data.dtype.itemsize < 8:
         raise UntraceableError("Python's sum gets narrow numbers, and keeps their type")
     if isinstance(array, Rows):
-        array.tape.plain_nanoseconds += 30 * len(array.data)
+        array.tape.plain_nanoseconds += 30 * len(array.data) * array.tape.scale
     return along(array, Sum())
 
 
