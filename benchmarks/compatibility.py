@@ -45,6 +45,7 @@ CHANGES = {
         "a scheme has a public bind, and more traits": (
             r"rk\.schemes\.(\w+ names: name bind|Traits.*): '\(absent\)' ->"
         ),
+        "statistic has traced": r"rk\.statistic names: name traced",
         "permutation_test takes vectorized": r"permutation_test: parameter vectorized: '\(absent",
         "a statistic lost its natural scale under a scheme that draws data": (
             r"/ (Parametric|own Data) / [\w.]+ / basic transform=auto: (low|high|mc_error):"
