@@ -128,6 +128,7 @@ def tests():
         "permutation, paired": partial(test, gap, medium, 999, paired=True),
         "permutation, shuffle": partial(test, rk.stats.correlation, small, 999, shuffle=0),
         "permutation, lambda": partial(test, own, small, 1999, paired=False),
+        "permutation, lambda of many rows": partial(test, own, medium, 999, paired=False),
         "permutation, studentized": partial(test, gap, small, 4999, paired=False, studentize=True),
         "permutation, studentized lambda": partial(
             test, own, tiny, paired=False, studentize=True, null=0

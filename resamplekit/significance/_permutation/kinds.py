@@ -121,8 +121,7 @@ class Reassigned(Permutation):
     def _pooled_rows(self, draws: Draws) -> list[Any]:
         """For each sample, its rows in each draw."""
         is_drawn = self.weights(draws).view(bool).reshape(len(draws.labels), self.copies, -1)
-        rows = np.broadcast_to(self.rows, is_drawn[:, 0].shape)
-        return [_where(rows, is_drawn[:, sample]) for sample in range(self.copies)]
+        return [_where(None, is_drawn[:, sample]) for sample in range(self.copies)]
 
 
 class Swapped(Permutation):
@@ -235,13 +234,21 @@ class Shuffled(Permutation):
         return tuple(samples)
 
 
-def _where(values: Array, chosen: Array) -> Sequence[Array] | Array:
-    """Each row's chosen values: a matrix if there are as many in each, or else a list."""
-    counts = np.count_nonzero(chosen, axis=1)
-    flat = values[chosen]
-    if (counts == counts[0]).all():
-        return flat.reshape(len(counts), counts[0])
-    return np.split(flat, np.cumsum(counts)[:-1])
+def _where(values: Array | None, chosen: Array) -> Sequence[Array] | Array:
+    """Each row's chosen values, or else their places: a matrix if as many in each, or a list."""
+    count, width = chosen.shape
+    places = np.flatnonzero(chosen)  # Indexing by a random mask would be ten times as slow.
+    starts = width * np.arange(count + 1)
+    edges = places.searchsorted(starts)
+    sizes = np.diff(edges)
+    if (sizes != sizes[0]).any():
+        flat = places % width if values is None else values.take(places)
+        return np.split(flat, edges[1:-1])
+    places = places.reshape(count, sizes[0])
+    if values is not None:
+        return values.take(places)
+    places -= starts[:-1, np.newaxis]
+    return places
 
 
 def _locate(data: Dataset, shuffle: Any, columns: Any) -> tuple[int, Any]:

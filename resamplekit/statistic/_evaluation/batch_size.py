@@ -45,6 +45,10 @@ def batch_size_for(parts: tuple[Part, ...], call: Call, plan: Plan) -> int:
         return max(1, min(4 * _LARGEST_BATCH, fitting))
     if plan.counted and all(isinstance(part, CountedQuantilePart) for part in parts):
         return _LARGEST_BATCH // 4
+    traits = plan.traits
+    has_wide_weights = traits.survey or traits.factors or traits.block_length  # Of eight bytes.
+    if has_wide_weights and len(kernels) == len(parts):
+        return max(1, batch_size(parts, call) // 4)
     return batch_size(parts, call)
 
 
