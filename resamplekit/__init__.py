@@ -3,7 +3,16 @@
 from resamplekit import ci, metrics, models, plot, report, roc, schemes, statistic, stats
 from resamplekit._version import __version__
 from resamplekit.ci import Interval, IntervalTable, boot_ci
-from resamplekit.engine import JackknifeResult, boot, extend, influence, load, resamples
+from resamplekit.engine import (
+    JackknifeResult,
+    boot,
+    boot_imputed,
+    combine,
+    extend,
+    influence,
+    load,
+    resamples,
+)
 from resamplekit.engine import leave_one_out as jackknife
 from resamplekit.errors import ResampleWarning
 from resamplekit.report import to_arviz
@@ -24,8 +33,10 @@ __all__ = [
     "__version__",
     "boot",
     "boot_ci",
+    "boot_imputed",
     "boot_test",
     "ci",
+    "combine",
     "compare",
     "coverage",
     "extend",

@@ -1,4 +1,8 @@
-"""What an output of `map` or `contrasts` was computed from."""
+"""What an output of `map`, `contrasts` or `combine` was computed from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import numpy as np
 
@@ -6,15 +10,44 @@ from resamplekit._types import Array
 from resamplekit.result import ContrastStep, Run
 from resamplekit.statistic import Step
 
+T = TypeVar("T")
+
 _MOST_INPUTS = 200  # A map of more is taken to depend on all of them.
 _REPLICATES_MOVED = 5
 
 
 def in_whole(run: Run, output: int) -> tuple[Run, int]:
-    """The run that this one was picked from, or else itself, and the output's place there."""
-    if run.whole is None:
-        return run, output
-    return run.whole, run.whole.names.index(run.names[output])
+    """The run that made the output, before any picking or combining, and its place there."""
+    if run.whole is not None:
+        return in_whole(run.whole, run.whole.names.index(run.names[output]))
+    if run.combined_from:
+        source, place = _places_in_sources(run)[output]
+        return in_whole(run.combined_from[source], place)
+    return run, output
+
+
+def from_sources(run: Run, compute: Callable[[Run], Iterable[T]]) -> list[T] | None:
+    """For a combined run or a pick of one, what `compute` gives each output in its own result."""
+    whole = run.whole or run
+    if not whole.combined_from:
+        return None
+    located = dict(zip(whole.names, _places_in_sources(whole), strict=True))
+    wanted = defaultdict(list)
+    for name in run.names:
+        source, place = located[name]
+        wanted[source].append(place)
+    found: dict[tuple[int, int], T] = {}
+    for source, places in wanted.items():
+        own = whole.combined_from[source]
+        if places != list(range(len(own.names))):
+            own = own.at(places)
+        found.update(zip(((source, place) for place in places), compute(own), strict=True))
+    return [found[located[name]] for name in run.names]
+
+
+def _places_in_sources(combined: Run) -> list[tuple[int, int]]:
+    sizes = (len(source.names) for source in combined.combined_from)
+    return [(source, place) for source, size in enumerate(sizes) for place in range(size)]
 
 
 def denominator_of(run: Run, output: int, kind: str | None = None) -> tuple[Run, int] | None:

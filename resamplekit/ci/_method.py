@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.ci._lineage import from_sources
 from resamplekit.result import Run
 from resamplekit.schemes import Traits
 
@@ -82,6 +83,8 @@ class Method:
     def obstacle(self, run: Run) -> str | None:
         """Why the run's scheme rules it out, if it does."""
         plan = run.plan
+        if run.imputations is not None and (EXCHANGEABLE in self.needs or self.unit_by_unit):
+            return "each resample was imputed at random, which would swamp the effect of deleting a row"
         if plan is not None and plan.listed is not None:
             if self.name == "auto" or self.name in plan.listed:
                 return None
@@ -97,6 +100,9 @@ class Method:
         """For each output, whether the method is for such a statistic."""
         if self.serves is None:
             return np.ones(len(run.names), bool)
+        of_sources = from_sources(run, self.served)
+        if of_sources is not None:
+            return np.array(of_sources)
         plan = run.plan
         if plan is None or plan.design.clusters is not None or run.sample_weight is not None:
             return np.zeros(len(run.names), bool)

@@ -13,10 +13,13 @@ from resamplekit.ci._checks.outputs import about_outputs, about_statistic
 from resamplekit.ci._checks.replicates import ModerateBias
 from resamplekit.ci._distribution import UNDEFINED, Distribution, Limit
 from resamplekit.ci._interval import Context, Interval, Row, make_interval, notes_of
+from resamplekit.ci._lineage import from_sources
 from resamplekit.ci._method import METHODS, Method, Naming
 from resamplekit.engine import expanded
 from resamplekit.errors import Note, check_choice, warn
 from resamplekit.result import BootResult, Run, run_of
+
+_ON_ALL_OUTPUTS = ("se", "var", "influence")  # Options that may name outputs, or hold their values.
 
 
 @dataclass(frozen=True)
@@ -128,6 +131,10 @@ class Prepared:
     def of(cls, method: Method, run: Run, **options: Any) -> "Prepared":
         method.check(run)
         run = method.narrow(run, options)
+        if method.listed and all(options.get(key) is None for key in _ON_ALL_OUTPUTS):
+            recipe = _of_sources(method, run, options)
+            if recipe is not None:
+                return cls(method, run, recipe)
         units = expanded(run, f"The {method.name} interval") if method.unit_by_unit else run
         return cls(method, run, method.prepare(units, **options))
 
@@ -217,6 +224,22 @@ class Prepared:
             pick=rule.pick,
             naming=rule.naming,
         )
+
+
+def _of_sources(method: Method, run: Run, options: dict[str, Any]) -> Recipe | None:
+    """For a combined run, the rules that each output has in its own result."""
+    recipes = []
+
+    def rules_of(source: Run) -> list[Rule]:
+        recipe = Prepared.of(method, source, **options).recipe
+        recipes.append(recipe)
+        return [replace(rule, notes=[*rule.notes, *recipe.notes]) for rule in recipe.rules]
+
+    rules = from_sources(run, rules_of)
+    if rules is None:
+        return None
+    answered = [note for note in recipes[0].answered if all(note in r.answered for r in recipes)]
+    return Recipe(rules, transformable=recipes[0].transformable, answered=answered)
 
 
 def interval_by(

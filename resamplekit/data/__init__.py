@@ -20,7 +20,7 @@ from resamplekit.data.columns import (
 from resamplekit.data.copies import is_pandas, snapshot
 from resamplekit.data.counting import as_counts, collapse, row_ranks, some_rows
 from resamplekit.data.dataset import Dataset, as_dataset, digest, fingerprint, is_name, split_rows
-from resamplekit.data.labels import find_label, is_label
+from resamplekit.data.labels import find_label, group_names, is_label
 from resamplekit.data.nesting import about_cluster_columns
 from resamplekit.data.rows import (
     INDEX,

@@ -1,5 +1,6 @@
 """All the arguments of a statistic, addressed by one run of row numbers."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -34,6 +35,12 @@ class Dataset:
     @property
     def n(self) -> int:
         return sum(self.sizes)
+
+    @property
+    def width(self) -> int:
+        """The number of columns in all the arguments."""
+        arrays = (array for rows in self.members for array in rows.arrays())
+        return sum(math.prod(np.shape(array)[1:]) for array in arrays)
 
     @property
     def is_vector(self) -> bool:

@@ -1,9 +1,11 @@
 """Running the statistic on resamples. Internal: the public names are at the top level."""
 
 from resamplekit.engine.bootstrap import boot, rerun, resample
+from resamplekit.engine.combining.combination import combine
 from resamplekit.engine.contingency_table import MOST_CELLS, CellTable, cell_table
 from resamplekit.engine.counted import MOST_EXPANDED, expanded
 from resamplekit.engine.extension import extend
+from resamplekit.engine.imputation.boot_imputed import boot_imputed
 from resamplekit.engine.iteration import resamples
 from resamplekit.engine.jackknife.deletion import jackknife_units
 from resamplekit.engine.jackknife.estimates import JackknifeResult

@@ -15,8 +15,8 @@ from resamplekit.engine.jackknife.deletion import pending_jackknife
 from resamplekit.engine.running.checkpoint import Checkpoint, stored_seed
 from resamplekit.engine.running.runner import complete, evaluation
 from resamplekit.errors import Note, check_count, warn
-from resamplekit.result import BootResult, Run, Settings, result_of
-from resamplekit.schemes import Plan, Scheme, as_scheme, as_seed, make_plan
+from resamplekit.result import BootResult, Location, Run, Settings, result_of
+from resamplekit.schemes import Design, Plan, Scheme, as_scheme, as_seed, make_plan
 from resamplekit.statistic import Call, Pinned, Statistics, Step, about_estimates, about_run
 
 _DEFAULT_R = 9999
@@ -168,15 +168,29 @@ def boot(
         notes += misaligned({"data": data, "counts": counts})
         notes += about_counting_twice(setup.callables(statistic, data), call, counts)
     call, design, scheme = counted(call, design, scheme, counts, collapse, dataset)
+    settings = setup.make_settings(n_jobs, progress)
+    plan, R, settings = planned(call, design, scheme, R, rng, settings, checkpoint)
+    return result_of(resample(statistic, call, plan, R, settings, notes))
+
+
+def planned(
+    call: Call,
+    design: Design,
+    scheme: Scheme,
+    R: int | None,
+    rng: Any,
+    settings: Settings,
+    checkpoint: Location | None,
+) -> tuple[Plan, int, Settings]:
+    """The plan, the number of replicates, and the settings with any checkpoint, which may give the seed."""
     if R is None:
         R = scheme.traits(design).R or _DEFAULT_R
-    settings = setup.make_settings(n_jobs, progress)
     if checkpoint is not None and rng is None:
         rng = stored_seed(checkpoint)
     plan = make_plan(design, scheme, as_seed(rng), R)
     if checkpoint is not None:
         settings = replace(settings, checkpoint=Checkpoint.of(checkpoint, call, plan, R))
-    return result_of(resample(statistic, call, plan, R, settings, notes))
+    return plan, R, settings
 
 
 def rerun(run: Run, statistic: Statistics) -> Run:
@@ -235,8 +249,12 @@ def _remarks(call: Call, plan: Plan) -> tuple[str, ...]:
 
 
 def _finished(run: Run, statistic: Statistics) -> Run:
-    """Warn. The statistics of a dict are evaluated one after another, but shown group by group."""
     warn(run.notes)
+    return group_by_group(run, statistic)
+
+
+def group_by_group(run: Run, statistic: Statistics) -> Run:
+    """The statistics of a dict are evaluated one after another, but shown group by group."""
     grouped_names = run.outputs.grouped_names
     if not grouped_names or not isinstance(statistic, Mapping):
         return run
@@ -244,4 +262,6 @@ def _finished(run: Run, statistic: Statistics) -> Run:
     place = {group: g for g, group in enumerate(groups)}
     order = np.argsort([place[name.group] for name in grouped_names], kind="stable").tolist()
     shape = (len(groups), len(order) // len(groups))
-    return run.through(Step.picking(order), replace(run.outputs.at(order), shape=shape))
+    reordered = run.through(Step.picking(order), replace(run.outputs.at(order), shape=shape))
+    # A pooled run has no evaluator to take the step, so it is extended as a pick is.
+    return reordered if run.unpooled is None else replace(reordered, whole=run)

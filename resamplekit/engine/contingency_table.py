@@ -91,7 +91,9 @@ def _has_many_groups(call: Call) -> bool:
 
 def cell_table(run: Run) -> CellTable | None:
     """None unless the data are labels, and the statistic depends on just their proportions or counts."""
-    if run.evaluator is None or run.form.stype != "data" or run.form.pass_rng:
+    if run.evaluator is None or run.data is None:
+        return None
+    if run.form.stype != "data" or run.form.pass_rng:
         return None
     return run.remember("cell table", lambda: _table(run, run.need_evaluator("The cells")))
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array, Statistic
-from resamplekit.data import Groups, as_counts, collapse, is_name, row_ranks, some_rows, with_groups
+from resamplekit.data import Groups, as_counts, collapse, is_name, row_ranks, with_groups
 from resamplekit.engine.jackknife.deletion import pending_jackknife
 from resamplekit.errors import Note, TooLargeError, check_choice
 from resamplekit.recorder import recording
@@ -109,21 +109,20 @@ def expanded(run: Run, purpose: str) -> Run:
 
     def expand() -> Run:
         rows = scheme.repeated(scheme.counts)
-        of_rows = evaluator.call
-        call = Call(some_rows(of_rows.data, rows), of_rows.form, of_rows.weights_of(rows))
         of_units = replace(
             plan, design=scheme.of_units(plan.design), scheme=OfUnits(scheme, plan.design)
         )
-        bound = evaluator.rebound(call, of_units)
+        bound = evaluator.on_rows(rows, of_units)
         return replace(
             run,
             plan=of_units,
             evaluator=bound,
             jackknife=pending_jackknife(bound, of_units, run.settings.unsaved),
-            data=call.data,
-            sample_weight=call.sample_weight,
+            data=None if run.data is None else bound.call.data,
+            sample_weight=bound.call.sample_weight,
             whole=None if run.whole is None else expanded(run.whole, purpose),
             mapped_from=_expanded_source(run, purpose),
+            combined_from=tuple(expanded(source, purpose) for source in run.combined_from),
         )
 
     return run.remember("expanded", expand)

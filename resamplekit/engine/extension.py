@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from resamplekit.engine.combining.combination import with_longer_sources
 from resamplekit.engine.running.runner import complete, evaluation
 from resamplekit.errors import check_count, warn
 from resamplekit.result import BootResult, Run, find, result_of, run_of
@@ -43,13 +44,22 @@ def extended(run: Run, by: int) -> Run:
     if run.whole is not None:
         # The other outputs are computed anyway, and may hold standard errors.
         whole = extended(run.whole, by)
-        t = whole.t[:, find(whole.names, list(run.names))]
-        return replace(run, t=t, events=whole.events, whole=whole)
+        values = whole.values[:, find(whole.names, list(run.names))]
+        return replace(run.with_values(values), events=whole.events, whole=whole)
     if run.mapped_from is not None:
         source, step = run.mapped_from
         before = extended(source, by)
-        t = np.concatenate([run.t, step.apply(before.t[run.R :])])
-        return replace(run, t=t, events=before.events, mapped_from=(before, step))
+        values = np.concatenate([run.values, step.apply(before.values[len(run.values) :])])
+        return replace(run.with_values(values), events=before.events, mapped_from=(before, step))
+    if run.combined_from:
+        return with_longer_sources(run, [extended(source, by) for source in run.combined_from])
+    if run.unpooled is not None:
+        unpooled = extended(run.unpooled, by)
+        return replace(run.with_values(unpooled.t), events=unpooled.events, unpooled=unpooled)
+    return _with_more_replicates(run, by)
+
+
+def _with_more_replicates(run: Run, by: int) -> Run:
     evaluator = run.need_evaluator("Adding replicates")
     plan = run.need_plan("Adding replicates")
     if isinstance(plan.seed, RSeed):

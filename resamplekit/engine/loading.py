@@ -76,6 +76,11 @@ def load(path: Location, statistic: Statistics | None = None, data: Any = None) 
 def _with_data(run: Run, data: Any) -> Run:
     plan = run.need_plan("Reattaching data")
     plan.need_data("Reattaching data")
+    if run.saved.data is None:
+        raise ValueError(
+            "This result was combined from several, so it has no data of its own. Load it alone; or "
+            "save and load each of those results, and combine them again."
+        )
     dataset = select(as_dataset(data, paired=not plan.design.sizes), run.form.columns)
     if plan.counted is not None and plan.counted.collapsed:
         dataset = _collapsed_as_before(dataset, plan.counted.origins)
@@ -96,6 +101,8 @@ def _collapsed_as_before(dataset: Dataset, origins: Array | None) -> Dataset:
 
 def _with_statistic(run: Run, statistic: Statistics) -> Run:
     plan = run.need_plan("Reattaching a statistic")
+    if run.imputations is not None:
+        run.need_evaluator("Reattaching a statistic")  # It raises, with the reason.
     for each in statistic.values() if isinstance(statistic, Mapping) else [statistic]:
         _check_keywords(each, run.saved.unsaved_kwargs)
     whole = setup.bind(statistic, run.need_call("Reattaching a statistic"), plan, run.R)

@@ -1,6 +1,5 @@
 """The values that a statistic can reach, as lopsided resamples of the data show them."""
 
-import math
 from dataclasses import replace
 from functools import partial
 
@@ -20,16 +19,12 @@ def lopsided_values(run: Run) -> Array:
     """A row of outputs for each such resample. There are none unless whole units are drawn."""
     plan = run.plan
     traits = run.traits
-    if plan is None or run.evaluator is None or run.data is None or plan.counted:
+    if plan is None or run.evaluator is None or plan.counted:
         return np.empty((0, len(run.names)))
     if not traits.exchangeable or plan.scheme.yields != "rows":
         return np.empty((0, len(run.names)))
-    widths = [sum(_columns(array) for array in rows.arrays()) for rows in run.data.members]
-    return tried_on(run, "lopsided resamples", partial(_lopsided_plan, plan, sum(widths)))
-
-
-def _columns(array: Array) -> int:
-    return math.prod(np.shape(array)[1:])
+    columns = run.evaluator.call.data.width
+    return tried_on(run, "lopsided resamples", partial(_lopsided_plan, plan, columns))
 
 
 def _lopsided_plan(plan: Plan, columns: int) -> tuple[Plan, int]:

@@ -23,6 +23,7 @@ from resamplekit.metrics._inputs.labels import as_binary
 from resamplekit.metrics._probabilities.calibration_curve import calibration_curve
 from resamplekit.metrics._probabilities.ece import ece
 from resamplekit.metrics._probabilities.losses import brier, log_loss
+from resamplekit.metrics._probabilities.net_benefit import net_benefit
 from resamplekit.metrics._probabilities.recalibration import (
     calibration_intercept,
     calibration_slope,
@@ -56,6 +57,7 @@ __all__ = [
     "mae",
     "mcc",
     "mse",
+    "net_benefit",
     "npv",
     "partial_auc",
     "precision",

@@ -20,8 +20,10 @@ from resamplekit.result.files.archive import (
 )
 from resamplekit.result.files.saving import restore_run
 from resamplekit.result.names import find, names_at
+from resamplekit.result.pooling import Pooled, pool
 from resamplekit.result.redraw import batches, need_rows
 from resamplekit.result.reference import Reference
-from resamplekit.result.run import Run, Settings
+from resamplekit.result.row_labels import rows_digest
+from resamplekit.result.run import Run, Saved, Settings
 from resamplekit.result.splits import splits_of
 from resamplekit.result.summaries import bias_and_se, frozen, norm, precision

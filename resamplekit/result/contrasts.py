@@ -52,6 +52,11 @@ def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
             if first is not None and second is not None:
                 grouped_names.append(GroupedName(contrast.template.format(a, b), measure))
                 pairs.append((first, second))
+    if not pairs and len(groups) > 1:
+        raise ValueError(
+            f"The groups {list_labels(groups)} have no output in common, so nothing can be set against "
+            f"its like. Use map, which takes them by name: {list_labels(run.names)}."
+        )
     if not pairs:
         raise ValueError(
             f"Contrasts need two groups, models or outputs, but there is just {list_labels(run.names)}. "

@@ -23,11 +23,11 @@ def mapped(run: Run, f: Callable[[Any], Any]) -> Run:
         names = output.names
     apply = partial(_apply, run.outputs, layout)
     outputs = run.outputs.after(Step(partial(apply, f)), layout.shape, names)
-    t = apply(f, run.t)
-    spot_check = SpotCheck.of(outputs.estimate, t)
-    inputs = np.array([run.t0, run.t[spot_check.r]])
+    values = apply(f, run.values)
+    spot_check = SpotCheck.of(outputs.estimate, values)
+    inputs = np.array([run.t0, run.values[spot_check.r]])
     step = Step(_Later(apply, Pinned(f), spot_check, inputs))
-    after = run.through(step, outputs, t).noted((), _REMARK)
+    after = run.through(step, outputs, values).noted((), _REMARK)
     return replace(after, mapped_from=(run, step))
 
 

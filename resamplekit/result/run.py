@@ -6,12 +6,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from resamplekit._types import Array
 from resamplekit._version import __version__
 from resamplekit.data import Dataset, Groups
 from resamplekit.errors import Note
 from resamplekit.result.deletions import Jackknife, PendingJackknife
 from resamplekit.result.names import find
+from resamplekit.result.pooling import PooledReference, pool
 from resamplekit.result.reference import Reference
 from resamplekit.schemes import Plan, Traits
 from resamplekit.statistic import Call, Evaluator, Form, Outputs, Pinned, Step
@@ -42,6 +45,7 @@ class Saved:
     data: str | None = None  # Their digest.
     unsaved_kwargs: Mapping[str, str] = field(default_factory=dict)
     has_facts: bool = True
+    rows: str | None = None  # The digest of the rows' labels.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,11 @@ class Run:
     saved: Saved = field(default_factory=Saved)
     whole: "Run | None" = None  # That from which this one was picked.
     mapped_from: "tuple[Run, Step] | None" = None
+    combined_from: tuple["Run", ...] = ()  # Those whose outputs stand side by side here.
+    # After imputation, the outputs by resample and imputation. `t` is their mean in each resample.
+    imputations: Array | None = None
+    unpooled: "Run | None" = None  # The run that makes those, with an output for each imputation.
+    row_labels: Any = None  # Of the rows that a model's fit kept, since its data have none.
     # For each contrast, by name: its kind and its two sides.
     parents: Mapping[str, Sequence[str]] = field(default_factory=dict)
     scheme: Pinned | None = None  # The plan's, if it simulates.
@@ -83,11 +92,37 @@ class Run:
 
     @property
     def traits(self) -> Traits:
-        return _SUPPLIED if self.plan is None else self.plan.traits
+        if self.plan is None:
+            return _SUPPLIED
+        if self.imputations is not None:  # The estimate is the replicates' mean, and is noisy.
+            return replace(self.plan.traits, exchangeable=False, shows_bias=False)
+        return self.plan.traits
+
+    @property
+    def values(self) -> Array:
+        """What a function of the outputs is applied to: a row for each replicate or imputation."""
+        return self.t if self.imputations is None else self.imputations.reshape(-1, self.t0.size)
+
+    def with_values(self, values: Array, outputs: Outputs | None = None) -> "Run":
+        """With other `values`, which may be more, or those of other outputs."""
+        outputs = self.outputs if outputs is None else outputs
+        if self.imputations is None:
+            return replace(self, outputs=outputs, t=values)
+        imputations = values.reshape(-1, self.imputations.shape[1], len(outputs.names))
+        estimate = np.array([pool(each).estimate for each in np.moveaxis(imputations, 2, 0)])
+        with np.errstate(invalid="ignore"):
+            means = imputations.mean(axis=1)
+        pooled = replace(outputs, estimate=estimate)
+        return replace(self, outputs=pooled, t=means, imputations=imputations)
 
     @property
     def reference(self) -> Reference:
-        return self.remember("reference", lambda: Reference.of(self.t0, self.t, self.traits))
+        return self.remember("reference", self._reference)
+
+    def _reference(self) -> Reference:
+        if self.imputations is None:
+            return Reference.of(self.t0, self.t, self.traits)
+        return PooledReference(self.t0, self.t, None, self.traits, self.imputations)
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -104,6 +139,8 @@ class Run:
         if self.plan is None:
             return f"{self.R:,} supplied replicates"
         text = f"{self.plan.describe()}; R = {self.R:,}"
+        if self.imputations is not None:
+            text += f", each imputed {self.imputations.shape[1]} times"
         if self.plan.traits.R:  # Replicates that the scheme fixes use no seed.
             return text
         return f"{text}; seed {self.plan.seed}"
@@ -124,6 +161,11 @@ class Run:
     def need_call(self, purpose: str) -> Call:
         plan = self.need_plan(purpose)
         plan.need_data(purpose)
+        if self.data is None and self.evaluator is not None:
+            raise ValueError(
+                f"{purpose} needs the data, but a combined result has those of several runs. Use the "
+                "results that were combined."
+            )
         if self.data is None:
             raise ValueError(f"{purpose} needs the data. Reattach them: rk.load(path, data=...).")
         return Call(self.data, self.form, self.sample_weight, plan.counted)
@@ -131,6 +173,11 @@ class Run:
     def need_evaluator(self, purpose: str) -> Evaluator:
         plan = self.need_plan(purpose)
         plan.need_data(purpose)
+        if self.imputations is not None:
+            raise ValueError(
+                f"{purpose} needs the imputer and the statistic, which this result cannot call. Run "
+                "rk.boot_imputed again, with rng=result.seed."
+            )
         if self.evaluator is None:
             raise ValueError(
                 f"{purpose} calls the statistic again. Reattach it: "
@@ -151,7 +198,10 @@ class Run:
             if mapped_from is not None:
                 before, step = mapped_from
                 mapped_from = (before.head(count), step)
-            return replace(self, t=self.t[:count], whole=whole, mapped_from=mapped_from)
+            sources = tuple(source.head(count) for source in self.combined_from)
+            return replace(
+                self, t=self.t[:count], whole=whole, mapped_from=mapped_from, combined_from=sources
+            )
 
         return self.remember(("head", count), shortened)
 
@@ -162,21 +212,23 @@ class Run:
         picked = self.through(Step.picking(where), self.outputs.at(where))
         return replace(picked, whole=self if self.whole is None else self.whole)
 
-    def through(self, step: Step, outputs: Outputs, t: Array | None = None) -> "Run":
-        """The run for a function of the outputs. `t` is its replicates, if they are at hand."""
+    def through(self, step: Step, outputs: Outputs, values: Array | None = None) -> "Run":
+        """The run for a function of the outputs. `values` are its own, if they are at hand."""
         evaluator = None if self.evaluator is None else self.evaluator.then(step, outputs)
         jackknife = None
         if self.jackknife is not None:
             source = partial(_through, self.jackknife, step, self.t0)
             jackknife = PendingJackknife(source, quick=self.jackknife.quick and step.linear)
+        if values is None:
+            values = step.apply(self.values)
         return replace(
-            self,
-            outputs=outputs,
-            t=step.apply(self.t) if t is None else t,
+            self.with_values(values, outputs),
             evaluator=evaluator,
             jackknife=jackknife,
             whole=None,
             mapped_from=None,
+            combined_from=(),
+            unpooled=None,
         )
 
     def __getstate__(self) -> dict[str, Any]:

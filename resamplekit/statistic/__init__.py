@@ -20,6 +20,7 @@ from resamplekit.statistic._data_summary import (
     Spread,
 )
 from resamplekit.statistic._evaluation.batch import Batch
+from resamplekit.statistic._evaluation.combined import CombinedEvaluator
 from resamplekit.statistic._evaluation.compiled import with_arrays
 from resamplekit.statistic._evaluation.deferring import DEGENERATE, DOUBTFUL, ONE_AT_A_TIME
 from resamplekit.statistic._evaluation.empty import EMPTY

@@ -16,6 +16,7 @@ from resamplekit.stats._moments import (
 from resamplekit.stats._quantiles import Quantiles, Window, median, quantile, trimmed_mean
 from resamplekit.stats._ranks import spearman
 from resamplekit.stats._survival.follow_up import FollowUp
+from resamplekit.stats._survival.incidence import cumulative_incidence
 from resamplekit.stats._survival.kaplan_meier import median_survival, rmst, survival
 from resamplekit.stats._twins import add_twins, find_twin, twin_of, with_twins
 from resamplekit.stats._weighted import (
@@ -34,6 +35,7 @@ __all__ = [
     "cliffs_delta",
     "contrast",
     "correlation",
+    "cumulative_incidence",
     "hedges_g",
     "mean",
     "median",

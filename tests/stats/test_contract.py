@@ -21,7 +21,9 @@ COLUMNS = {"x": X, "y": Y, "numerator": X, "denominator": Y, "y_true": TRUE, "y1
 COLUMNS |= {"a": X, "b": Y}
 COLUMNS |= {"y_pred": PRED, "y2": PRED, "y_score": SCORE, "y_proba": SCORE}
 COLUMNS |= {"time": X, "event": (np.arange(N) % 4 != 1).astype(int), "risk": SCORE}
-OPTIONS = {"recall": [0.3, 0.7], "at": [1.5, 2.0], "tau": 2.0}
+COLUMNS |= {"status": np.arange(N) % 3, "p": SCORE}
+OPTIONS = {"cause": 1, "thresholds": [0.5, 0.2]}
+OPTIONS |= {"recall": [0.3, 0.7], "at": [1.5, 2.0], "tau": 2.0}
 OPTIONS |= {"q": [0.25, 0.9], "beta": 0.5, "fpr": (0.1, 0.6)}
 DESIGNS = {
     "rows": {},
@@ -45,7 +47,8 @@ def example(statistic):
     required = [name for name, p in parameters.items() if p.default is p.empty]
     unknown = set(required) - set(COLUMNS) - set(OPTIONS)
     assert not unknown, f"Add an example of {unknown} to COLUMNS or OPTIONS."
-    data = tuple(COLUMNS[name].copy() for name in required if name in COLUMNS)
+    columns = COLUMNS | {"y": TRUE} if "p" in required else COLUMNS
+    data = tuple(columns[name].copy() for name in required if name in columns)
     return data, {name: OPTIONS[name] for name in parameters if name in OPTIONS}
 
 

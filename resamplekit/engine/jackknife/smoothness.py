@@ -31,7 +31,8 @@ def looks_smooth(run: Run) -> Array:
     """Which outputs are stated to be smooth or, failing that, show no sign of being otherwise."""
     stated = [facts.smooth for facts in run.outputs.facts]
     is_series = run.traits.block_length is not None
-    if None not in stated or run.data is None or (run.jackknife is None and not is_series):
+    can_tell = run.data is not None or run.evaluator is not None
+    if None not in stated or not can_tell or (run.jackknife is None and not is_series):
         return ~run.outputs.non_smooth
     seen = _responds_in_proportion(run)
     return np.array([own if said is None else said for said, own in zip(stated, seen, strict=True)])

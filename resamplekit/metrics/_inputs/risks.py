@@ -17,11 +17,11 @@ def as_risks(y_true: Any, y_proba: Any, pos_label: Any) -> tuple[Array, Array]:
     return positive, as_probabilities(given)
 
 
-def as_probabilities(values: Array) -> Array:
-    proba = to_floats(values, "y_proba")
+def as_probabilities(values: Array, name: str = "y_proba") -> Array:
+    proba = to_floats(values, name)
     if proba.min() < 0 or proba.max() > 1:
         raise ValueError(
-            "y_proba must hold probabilities, from 0 to 1, not scores or percentages; it has values "
+            f"{name} must hold probabilities, from 0 to 1, not scores or percentages; it has values "
             f"from {proba.min():g} to {proba.max():g}."
         )
     return proba

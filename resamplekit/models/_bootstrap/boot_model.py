@@ -6,15 +6,14 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from resamplekit.data import as_dataset
-from resamplekit.engine import boot
-from resamplekit.errors import one_warning, warn
+from resamplekit.errors import one_warning
 from resamplekit.models._bootstrap import checks
 from resamplekit.models._bootstrap.coefficients import coefficients
-from resamplekit.models._bootstrap.failures import about_boundary, about_failures
+from resamplekit.models._bootstrap.driver import boot_by_design, boot_refits, finished
+from resamplekit.models._bootstrap.failures import about_boundary
 from resamplekit.models._bootstrap.frames import with_row_numbers
 from resamplekit.models._bootstrap.resampling import Resampling, make_resampling
 from resamplekit.models._bootstrap.user_statistic import prepare
-from resamplekit.models._refitting.columns import CLUSTER, row_weights
 from resamplekit.models._refitting.family import read_fit
 from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.result import BootResult, result_of, run_of
@@ -104,37 +103,18 @@ def boot_model(
             rows, columns, method, clusters, strata, scheme, weights, statistic is not None
         )
         if statistic is None:
-            result = _boot_coefficients(fit, resampling, options)
+            result = boot_refits(coefficients(fit, resampling), resampling, options)
         else:
             trial = prepare(statistic, rows, resampling, clusters)
             result = _boot_statistic(trial.statistic, resampling, options)
             notes += trial.notes(result)
-        notes += about_failures(result, resampling, of_estimates=statistic is None)
         notes += about_boundary(result, resampling, of_estimates=statistic is None)
-        warn(notes)
-    remark = f"Each replicate refitted the {family.description}."
-    return result_of(run_of(result).noted(notes, remark))
-
-
-def _boot_coefficients(fit: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:
-    if resampling.family.batched and resampling.method != "cases":
-        options = options | {"vectorized": True}
-    if resampling.family.batched and resampling.traits.survey:
-        options = options | {"sample_weight": row_weights(resampling.columns)}
-    return _boot(coefficients(fit, resampling), resampling.data, resampling, options)
+        return finished(result, rows, resampling, notes, of_estimates=statistic is None)
 
 
 def _boot_statistic(statistic: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:
     if not resampling.draws_rows:
-        return _boot(statistic, resampling.data, resampling, options)
-    result = _boot(statistic, with_row_numbers(resampling.columns), resampling, options)
+        return boot_by_design(statistic, resampling.data, resampling, options)
+    result = boot_by_design(statistic, with_row_numbers(resampling.columns), resampling, options)
     # Only the statistic needs the row numbers, so `sample` gives plain arrays.
     return result_of(replace(run_of(result), data=as_dataset(resampling.columns, None)))
-
-
-def _boot(statistic: Any, data: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:
-    clusters: Any = resampling.columns.get(CLUSTER)
-    if clusters is not None and resampling.method == "cases":
-        clusters = CLUSTER  # By name, so that each drawn copy gets a code of its own.
-    design = {"strata": resampling.strata, "clusters": clusters, "scheme": resampling.scheme}
-    return boot(statistic, data, **design, **options)

@@ -26,7 +26,7 @@ from resamplekit.models._refitting.family import (
     register,
 )
 from resamplekit.models._refitting.labels import Labels
-from resamplekit.models._refitting.solver import Problem, Solver, orthonormalizer
+from resamplekit.models._refitting.solver import Problem, Solver, mean_range, orthonormalizer
 from resamplekit.recorder import recording
 
 # The working structures that hold nothing about particular rows, and their arguments.
@@ -101,6 +101,13 @@ class Gee(Family):
             model.group_labels = model.groups[[own[0] for own in rows]]
             model.group_indices = dict(zip(model.group_labels, rows, strict=True))
         return results
+
+    @property
+    def mean_range(self) -> tuple[float, float]:
+        return mean_range(self.distribution)
+
+    def inverse_link(self, predictor: Array) -> Array:
+        return self.distribution.link.inverse(predictor)
 
     def _is_separated(self, columns: Columns) -> bool:
         """Or short of rank. The equations then hold in the limit, which passes for convergence."""

@@ -115,6 +115,11 @@ class Mixed(Family):
             return True
         return bool(np.linalg.det(covariance / np.outer(spread, spread)) < 1e-8)
 
+    @property
+    def mean_range(self) -> tuple[float, float]:
+        """The random effects average to zero, so the fixed part is the mean over groups."""
+        return -np.inf, np.inf
+
     def simulate(self, columns: Columns, estimates: Array, rng: np.random.Generator) -> Array:
         groups = columns[GROUP]
         factor = self._factor(*self._unpacked(estimates))

@@ -95,6 +95,13 @@ class NegativeBinomial(Family):
     def on_boundary(self, estimates: Array) -> bool:
         return self.form != "geometric" and bool(estimates[-1] < 2 * _NEARLY_POISSON)
 
+    @property
+    def mean_range(self) -> tuple[float, float]:
+        return 0.0, np.inf
+
+    def inverse_link(self, predictor: Array) -> Array:
+        return np.exp(predictor)
+
     def simulate(self, columns: Columns, estimates: Array, rng: np.random.Generator) -> Array:
         means = _means(columns, estimates)
         if not self.on_boundary(estimates):

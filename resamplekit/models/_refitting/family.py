@@ -100,6 +100,17 @@ class Family(ABC):
     def on_boundary(self, estimates: Array) -> bool:
         return False
 
+    # The mean response.
+
+    @property
+    def mean_range(self) -> tuple[float, float] | None:
+        """The values that the mean can take; None if the model is not one of the mean."""
+        return None
+
+    def inverse_link(self, predictor: Array) -> Array:
+        """The mean response. The linear predictor is from the first estimates, and any offset."""
+        return predictor
+
     # Standard errors.
 
     def errors(self, columns: Columns, options: Options) -> Array | None:

@@ -32,6 +32,13 @@ class FitRows:
         return self.fit.model.data.row_labels
 
     @property
+    def labels(self) -> Any:
+        """The index or, without one, the places of the kept rows if any were dropped."""
+        if self.index is not None:
+            return self.index
+        return self._by_position(self.n + len(self._dropped)) if self._dropped else None
+
+    @property
     def frame(self) -> Any:
         """The formula's data, or None."""
         return getattr(self.fit.model.data, "frame", None)

@@ -89,6 +89,14 @@ def then_and_now(data: Any, frame: Any, rows: Array) -> tuple[Array, Array]:
     return np.hstack(then), np.hstack(now)
 
 
+def design_matrix(data: Any, frame: Any) -> Array:
+    """What the fit's formula makes of a pandas frame. A row that it drops, for a missing value, is NaN."""
+    (design, *_) = (getattr(data, key) for key in _DESIGNS if key in vars(data))
+    with recording():
+        matrix = _evaluate(design, frame.reset_index(drop=True))
+    return np.asarray(matrix.reindex(range(len(frame))), np.float64)
+
+
 def copy_of_fit(fit: Any) -> Any:
     """A deep copy. It shares the formula's design, which statsmodels would evaluate afresh."""
     data = fit.model.data

@@ -32,7 +32,7 @@ from resamplekit.models._refitting.family import (
 )
 from resamplekit.models._refitting.labels import Labels
 from resamplekit.models._refitting.responses import SAMPLERS, Residuals, Simulated, Wild
-from resamplekit.models._refitting.solver import Problem, Solver, orthonormalizer
+from resamplekit.models._refitting.solver import Problem, Solver, mean_range, orthonormalizer
 from resamplekit.recorder import recording
 from resamplekit.schemes import Scheme
 
@@ -149,6 +149,13 @@ class GeneralizedLinear(Regression):
     batched = True
     iterates: ClassVar[bool] = True  # Whether statsmodels' fit() takes starting values.
 
+    @property
+    def mean_range(self) -> tuple[float, float]:
+        return mean_range(self.distribution)
+
+    def inverse_link(self, predictor: Array) -> Array:
+        return predictor if self.distribution is None else self.distribution.link.inverse(predictor)
+
     def solver(self, columns: Columns) -> Solver:
         return Solver(Problem.of(columns, self.distribution, self.start))
 
@@ -197,9 +204,7 @@ class GeneralizedLinear(Regression):
         return replace(raw, pool=raw.pool - raw.pool.mean())
 
     def _simulation(self, fit: Any, columns: Columns) -> Scheme:
-        means = self.linear_predictor(columns)
-        if self.distribution is not None:
-            means = self.distribution.link.inverse(means)
+        means = self.inverse_link(self.linear_predictor(columns))
         scale = getattr(fit, "scale", None)
         if scale is None:  # As after fit_regularized with a penalty of zero.
             scale = self.refit(columns).scale

@@ -22,9 +22,17 @@ _LEAST_SHARED_PIVOT = 1e-6  # On the full data's basis.
 _TOLERANCE = 1e-8
 _MOST_STEPS = 30
 _MOST_DAMPED_STEPS = 2000
+_MOST_LIMIT_STEPS = 60
+_SETTLED = 1e-9
 _BATCH_ELEMENTS = 2**15
 _NEGLIGIBLE = 0.01  # As a share of the largest move of the linear predictor.
 _MEAN_RANGES = {"Gaussian": (-np.inf, np.inf), "Binomial": (0.0, 1.0)}
+
+
+def mean_range(distribution: Any) -> tuple[float, float]:
+    """For a statsmodels family, or None for least squares."""
+    name = "Gaussian" if distribution is None else type(distribution).__name__
+    return _MEAN_RANGES.get(name, (0.0, np.inf))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +52,7 @@ class Problem:
 
     @property
     def mean_range(self) -> tuple[float, float]:
-        return _MEAN_RANGES.get(type(self.distribution).__name__, (0.0, np.inf))
+        return mean_range(self.distribution)
 
     def resampled(self, y: Array, counts: Array) -> "Problem":
         prior = self.prior * counts
@@ -75,6 +83,38 @@ class Solver:
         for b in np.flatnonzero(np.isnan(params).any(axis=1)):  # Try these again, from scratch.
             params[b] = Solver(self.problem.resampled(y[b], counts[b])).params
         return params
+
+    def limit(self) -> Array | None:
+        """For a fit that fails, coefficients whose fitted means are those of the likelihood's supremum.
+
+        Means settle though a coefficient runs off or is not identified. None if they do not, or if the
+        outcome is separated in every row, since new rows could then be given any mean.
+        """
+        problem = self.problem
+        if (problem.prior < 0).any():
+            return None
+        scales = np.abs(problem.x).max(axis=0)
+        scales[scales == 0] = 1
+        x = problem.x / scales
+        link = None if problem.distribution is None else problem.distribution.link
+        mu = problem.y if link is None else problem.distribution.starting_mu(problem.y)
+        eta = mu if link is None else link(mu)
+        for _ in range(_MOST_LIMIT_STEPS):
+            weights, scores = self._working(problem.y, problem.prior, eta)
+            root = np.sqrt(weights)
+            response = root * (eta - problem.offset) + np.where(root > 0, scores / root, 0)
+            if not np.isfinite(response).all():
+                return None
+            params = np.linalg.lstsq(x * root[:, np.newaxis], response, rcond=_RANK_TOLERANCE)[0]
+            eta = x @ params + problem.offset
+            if link is None:
+                return params / scales
+            previous = mu
+            mu = link.inverse(eta)
+            if np.abs(mu - previous).max() <= _SETTLED * np.abs(mu).max():
+                fits_all = np.allclose(mu, problem.y, rtol=0, atol=1e-6)
+                return None if fits_all else params / scales
+        return None
 
     def runaway_signs(self) -> Array:
         """For a failed fit, the way that each coefficient ran off under separation; otherwise 0.

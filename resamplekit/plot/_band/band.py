@@ -28,8 +28,9 @@ def band(
 ) -> "Figure":
     """The outputs as a curve, with their confidence band.
 
-    `metrics.calibration_curve`, `metrics.precision_at` and `stats.survival` bring their own places and
-    labels. Each group or model gets a curve, and contrasts get a panel of their own.
+    `metrics.calibration_curve`, `precision_at` and `net_benefit`, and `stats.survival` and
+    `cumulative_incidence`, bring their own places and labels. Each group or model gets a curve, and
+    contrasts get a panel of their own.
 
     Parameters
     ----------
@@ -64,7 +65,8 @@ def band(
         curves = [roc_curve(limits, x)] if isinstance(limits, RocBand) else curves_of(limits, x)
         bands = [main]
         if isinstance(result, BootResult) and len(curves) == 1:
-            widened = x is None and curves[0].frame.shares
+            frame = curves[0].frame
+            widened = x is None and (frame.shares or frame.from_zero)
             bands.append(_pointwise_band(result, limits.level, widened))
 
     panels = _panels(curves, merged=_style.is_single(ax))

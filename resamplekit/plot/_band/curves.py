@@ -24,6 +24,8 @@ class Frame:
     square: bool = False  # Whether x does.
     diagonal: bool = False
     null: float | None = None  # Where to draw a level line.
+    from_zero: bool = False  # Whether y is a share too, but the axis ends where the curves do.
+    strategies: bool = False  # Whether to draw treating all and treating none.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,8 @@ _FRAMES = {
     "calibration": Frame(
         "Predicted probability", "Observed proportion", shares=True, square=True, diagonal=True
     ),
+    "decision": Frame("Threshold probability", "Net benefit", strategies=True),
+    "incidence": Frame("Time", "Cumulative incidence", steps=True, from_zero=True),
     "precision": Frame("Recall", "Precision", shares=True, square=True),
     "survival": Frame("Time", "Survival probability", steps=True, shares=True),
 }
@@ -125,7 +129,8 @@ def _frame(curve: str, contrast: str) -> Frame:
         return frame
     preposition = "of" if "ratio" in contrast else "in"
     y = f"{contrast.capitalize()} {preposition} {frame.y.lower()}"
-    return replace(frame, y=y, shares=False, diagonal=False, null=contrast_of(contrast).null)
+    null = contrast_of(contrast).null
+    return Frame(frame.x, y, steps=frame.steps, square=frame.square, null=null)
 
 
 def _moved(curve: Curve, places: Array, name: Any) -> Curve:

@@ -27,6 +27,9 @@ def draw_lone_curve(ax: Any, curve: Curve, bands: Sequence[Band]) -> None:
     for band, alpha in zip(bands, (0.2, 0.35), strict=False):
         handles.append(_draw_band(ax, curve, band, (colour, alpha)))
         labels.append(band.legend)
+    for label, line in _draw_strategies(ax, [curve], bands[0]).items():
+        handles.append(line)
+        labels.append(label)
     _style.legend_above(ax, handles, labels)
 
 
@@ -38,8 +41,33 @@ def draw_curves(ax: Any, curves: Sequence[Curve], band: Band) -> None:
         area = _draw_band(ax, curve, band, (look["color"], 0.17))
         handles.append((area, line))
     labels = [_style.wrapped(curve.label) for curve in curves]
+    for label, line in _draw_strategies(ax, curves, band).items():
+        handles.append(line)
+        labels.append(label)
     noun = "bands" if len(curves) > 1 else "band"
     _style.legend_above(ax, handles, labels, title=f"{band.legend} {noun}", title_fontsize="small")
+
+
+def _draw_strategies(ax: Any, curves: Sequence[Curve], band: Band) -> dict[str, Any]:
+    """For decision curves, the lines of treating all and none. Models share the first; groups do not."""
+    if not curves[0].frame.strategies:
+        return {}
+    low, high = ax.get_ylim()
+    facts = band.limits._context.facts
+    treat_all = [tuple(facts[j]._point.baseline for j in curve.outputs) for curve in curves]
+    is_shared = len(set(treat_all)) == 1
+    lines = {}
+    for j, (curve, heights) in enumerate(zip(curves, treat_all, strict=True)):
+        label = "Treat all" if is_shared else f"Treat all, {_style.wrapped(curve.label)}"
+        colour = _style.GREY if is_shared else _style.look(j)["color"]
+        if label not in lines:
+            (lines[label],) = ax.plot(curve.x, heights, color=colour, linewidth=0.9, label=label)
+    look = {"color": "black", "linewidth": 0.9, "linestyle": ":", "label": "Treat none"}
+    (lines["Treat none"],) = ax.plot(curves[0].x, np.zeros(len(curves[0].x)), **look)
+    # Treating all falls far below 0, which would flatten the part that matters.
+    high = max(high, 1.05 * max(map(max, treat_all)), 0.01)
+    ax.set_ylim(min(low, -0.1 * high), high)
+    return lines
 
 
 def _draw_line(ax: Any, curve: Curve, band: Band, look: dict[str, Any]) -> Any:
@@ -79,6 +107,8 @@ def draw_frame(ax: Any, frame: Frame) -> None:
         ax.axhline(frame.null, **guide)
     if frame.shares:
         ax.set_ylim(_style.UNIT_RANGE)
+    if frame.from_zero:
+        ax.set_ylim(bottom=-0.01 * ax.get_ylim()[1])
     if frame.square:
         ax.set(xlim=_style.UNIT_RANGE, box_aspect=1)
     if frame.steps:

@@ -138,6 +138,16 @@ REFERENCES = {
     "Rubin 1981": (
         "Rubin, D. B. (1981). The Bayesian bootstrap. Annals of Statistics, 9, 130-134."
     ),
+    "Snowden, Rose and Mortimer 2011": (
+        "Snowden, J. M., Rose, S. and Mortimer, K. M. (2011). Implementation of G-computation on a "
+        "simulated data set: demonstration of a causal inference technique. American Journal of "
+        "Epidemiology, 173, 731-738."
+    ),
+    "von Hippel and Bartlett 2021": (
+        "von Hippel, P. T. and Bartlett, J. W. (2021). Maximum likelihood multiple imputation: faster "
+        "imputations and consistent standard errors without posterior draws. Statistical Science, 36, "
+        "400-420."
+    ),
     "Webb 2023": (
         "Webb, M. D. (2023). Reworking wild bootstrap-based inference for clustered errors. "
         "Canadian Journal of Economics, 56, 839-858."
@@ -148,7 +158,7 @@ REFERENCES = {
     ),
 }
 
-_NAME = r"(?:Van )?[A-Z][^\W\d]+(?:-[A-Z][^\W\d]+)?"
+_NAME = r"(?:Van |von )?[A-Z][^\W\d]+(?:-[A-Z][^\W\d]+)?"
 _YEAR = r"(?:19|20)\d\d[a-z]?\b"
 # The whole list of authors is taken, so "DiCiccio and Efron 1992" never cites Efron alone.
 _CITATION = re.compile(
@@ -159,7 +169,8 @@ _CITATION = re.compile(
 
 def references_in(text: str) -> list[str]:
     """The sorted full references of the works that `text` cites. Unknown works are left out."""
-    return sorted({REFERENCES[key] for key in citations_in(text) if key in REFERENCES})
+    cited = {REFERENCES[key] for key in citations_in(text) if key in REFERENCES}
+    return sorted(cited, key=str.casefold)
 
 
 def citations_in(text: str) -> Iterator[str]:

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.result.files.migration import from_version_1
+from resamplekit.result.files.migration import migrated
 from resamplekit.schemes import RSeed, Seed
 
 FORMAT = "resamplekit"
-VERSION = 2
+VERSION = 3
 Location = str | os.PathLike[str]
 # What reading raises for a file of another kind, or a damaged one.
 _UNREADABLE = (
@@ -60,10 +60,8 @@ def read_archive(
         problem = f"has format version {header['version']}, which needs a newer resamplekit"
     elif header["kind"] != kind:
         problem = f"is a {header['kind']}, not a {kind}"
-    elif header["version"] == 1:
-        return from_version_1(header), arrays
     else:
-        return header, arrays
+        return migrated(header), arrays
     raise ValueError(f"{os.fspath(path)} {problem}. It was left as it is; use another path.")
 
 

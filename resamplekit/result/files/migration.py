@@ -1,4 +1,4 @@
-"""Headers of format version 1, rewritten as version 2. The arrays are the same in both."""
+"""Headers of earlier format versions, rewritten as today's. Their arrays need no change."""
 
 from typing import Any
 
@@ -10,8 +10,13 @@ _CITED = {  # The only schemes of ours that were stored as code, and have a sour
 }
 
 
-def from_version_1(header: dict[str, Any]) -> dict[str, Any]:
-    return _checkpoint(header) if "run" in header else _saved_result(header)
+def migrated(header: dict[str, Any]) -> dict[str, Any]:
+    is_checkpoint = "run" in header
+    if header["version"] == 1:
+        header = _checkpoint(header) if is_checkpoint else _saved_result(header)
+    if header["version"] <= 2 and not is_checkpoint:
+        header = header | {"rows": None}
+    return header
 
 
 def _checkpoint(header: dict[str, Any]) -> dict[str, Any]:

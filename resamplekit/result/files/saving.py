@@ -12,6 +12,7 @@ from resamplekit.data import Groups, fingerprint
 from resamplekit.errors import Note, warn
 from resamplekit.result.deletions import Influence, Jackknife, PendingJackknife
 from resamplekit.result.files import archive
+from resamplekit.result.row_labels import rows_digest
 from resamplekit.result.run import Run, Saved
 from resamplekit.schemes import Design, Plan, make_plan, restore_scheme, store_scheme
 from resamplekit.statistic import UNKNOWN, Facts, Form, GroupedName, Outputs
@@ -26,13 +27,18 @@ def save(path: archive.Location, run: Run) -> None:
     header = {
         "made_by": run.saved.version,
         "data": run.data.digest() if run.data else run.saved.data,
+        "rows": rows_digest(run),
         "notes": [asdict(note) for note in run.fixed_notes],
         "events": [{**asdict(note), "count": count} for note, count in run.events.items()],
         "remarks": run.remarks,
         "groups": run.groups.names if run.groups else None,
         "parents": {name: run.parents[name] for name in run.names if name in run.parents},
     }
-    arrays = {"sample_weight": run.sample_weight, "by": run.groups.codes if run.groups else None}
+    arrays = {
+        "sample_weight": run.sample_weight,
+        "by": run.groups.codes if run.groups else None,
+        "imputations": run.imputations,
+    }
     for entries, more in (_outputs(run), _plan(run.plan), _form(run), _influence(run)):
         header |= entries
         arrays |= more
@@ -57,7 +63,10 @@ def restore_run(path: archive.Location) -> Run:
         groups=groups,
         parents=header["parents"],
         remarks=tuple(header["remarks"]),
-        saved=Saved(header["made_by"], header["data"], header["unsaved_kwargs"], has_facts),
+        saved=Saved(
+            header["made_by"], header["data"], header["unsaved_kwargs"], has_facts, header["rows"]
+        ),
+        imputations=arrays.get("imputations"),
     )
     if "infinitesimal" in arrays:
         strata = arrays.get("infinitesimal_strata")

@@ -237,7 +237,7 @@ class Shuffled(Permutation):
 def _where(values: Array | None, chosen: Array) -> Sequence[Array] | Array:
     """Each row's chosen values, or else their places: a matrix if as many in each, or a list."""
     count, width = chosen.shape
-    places = np.flatnonzero(chosen)  # Indexing by a random mask would be ten times as slow.
+    places: Array = np.flatnonzero(chosen)  # Indexing by a random mask would be ten times as slow.
     starts = width * np.arange(count + 1)
     edges = places.searchsorted(starts)
     sizes = np.diff(edges)

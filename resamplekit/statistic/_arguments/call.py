@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset
+from resamplekit.data import Dataset, some_rows
 from resamplekit.errors import check_choice
 from resamplekit.schemes import Deletions, Multinomial, Plan, units_of
 from resamplekit.statistic._arguments.stack import Ragged, Stack
@@ -81,6 +81,10 @@ class Call:
     def is_plain(self) -> bool:
         """Whether the statistic gets the drawn rows, and nothing else that differs between draws."""
         return self.form.stype == "data" and not self.form.pass_rng and self.counted is None
+
+    def on_rows(self, rows: Array) -> "Call":
+        """For data that consist of these rows, each of which counts once."""
+        return Call(some_rows(self.data, rows), self.form, self.weights_of(rows))
 
     def draws(self, plan: Plan, replicates: range) -> Any:
         return plan.weights(replicates) if self.takes_counts else plan.draw(replicates)

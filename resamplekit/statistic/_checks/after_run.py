@@ -18,6 +18,7 @@ from resamplekit.statistic._checks.totals import about_totals
 from resamplekit.statistic._evaluation.evaluator import Evaluator
 from resamplekit.statistic._evaluation.parts import PlainPart
 from resamplekit.statistic._evaluation.vectorized import AxisPart
+from resamplekit.statistic._protocol import protocol_attribute
 
 _MOST_ARMS = 4  # More strata than this are a design's, and not a study's arms.
 _NOT_SMOOTH = Note(
@@ -94,6 +95,10 @@ def _about_function(probe: Probe, copies: bool) -> list[Note]:
     notes = about_moving_keys(probe)
     if notes:
         return notes
+    if protocol_attribute(
+        probe.part.invoke.function, "_is_pooled"
+    ):  # Pooling allows for its noise.
+        return about_copies(probe)
     if not isinstance(probe.part, AxisPart):  # Its trial has shown that it is repeatable.
         notes = about_repeats(probe)
     if notes and not probe.call.form.pass_rng:

@@ -117,6 +117,21 @@ class Evaluator:
             raise ValueError("The statistic has other outputs on these data.")
         return replace(self, call=call, parts=parts)
 
+    def on_rows(self, rows: Array, plan: Plan) -> "Evaluator":
+        """The same statistic and steps on these rows of its data."""
+        return self.rebound(self.call.on_rows(rows), plan)
+
+    def estimate_on(self, call: Call, plan: Plan) -> Array:
+        """The statistic of other data, before any step. An output that they lack is NaN."""
+        rows = []
+        for function, known in zip(self._functions(), self.parts, strict=True):
+            part = bind_part(function, call, plan, 1)
+            values = part.estimate
+            if part.layout != known.layout:
+                values = known.layout.align(part.layout.output(values))[0]
+            rows.append(np.broadcast_to(values, known.estimate.shape))
+        return _side_by_side(rows)
+
     def rearranged(self, call: RearrangedCall, plan: Plan, R: int) -> "Evaluator":
         """The same statistic for the draws of `call`. `plan` is the one that it was bound to."""
         parts = tuple(

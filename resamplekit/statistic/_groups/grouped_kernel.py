@@ -49,7 +49,7 @@ class GroupedKernel(Kernel):
         of_no_rows = [0.0 if each.grows else np.nan for each in facts.flat]
         self.of_no_rows = np.reshape(of_no_rows, facts.shape)
         self.effort = kernels[0].effort
-        self._has_output_notes = kernels[0]._has_output_notes
+        self._has_output_notes = any(kernel._has_output_notes for kernel in kernels)
         self._least_batch = len(kernels) // 2  # So that each group's calls serve many rows.
 
     def tally(self, weights: Array) -> tuple[list[Any], Array]:

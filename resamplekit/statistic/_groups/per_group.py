@@ -90,6 +90,8 @@ class PerGroup(Wrapper):
             return None
         kernels, members = [], []
         for group, rows, data in self._each_group(arguments):
+            if not len(rows):  # An imputed resample may lack a group, which plain calls allow for.
+                return None
             keywords = unwrap(self.statistic)[1] | kwargs
             if sample_weight is not None:
                 keywords["sample_weight"] = sample_weight[rows]

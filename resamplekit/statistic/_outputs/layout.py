@@ -45,6 +45,12 @@ class Layout:
         """What tells the outputs apart: their labels, or their places."""
         return self.labels or tuple(map(_label, np.ndindex(self.shape)))
 
+    def output(self, values: Array) -> Any:
+        """Flat values as a statistic with this layout would return them."""
+        if self.labels is None:
+            return values.reshape(self.shape)
+        return dict(zip(self.labels, values.tolist(), strict=True))
+
     def align(self, output: Any, lead: int = 0) -> tuple[Array, bool]:
         """Flat values in the estimate's order, and whether some labels had to be left out."""
         values, layout = read_output(output, lead)

@@ -1,6 +1,6 @@
-"""Right-censored rows: their checks, and their distinct times."""
+"""Right-censored rows, which may enter late: their checks, and their distinct times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,9 +24,11 @@ class FollowUp:
     place: Array
     event: Array
     given_as: np.dtype[Any]
+    # Under delayed entry, the place of the first time at which each row is at risk.
+    first: Array = field(default_factory=lambda: np.empty(0, np.uint32))
 
     @classmethod
-    def of(cls, time: Any, event: Any) -> "FollowUp":
+    def of(cls, time: Any, event: Any, entry: Any = None) -> "FollowUp":
         given = as_vector(time, "time")
         time = _as_times(given)
         event = _as_events(event)
@@ -36,7 +38,28 @@ class FollowUp:
             is_new = _starts_a_tie(times, given.dtype)
             times = times[is_new]
             place = (np.cumsum(is_new) - 1)[place]
-        return cls(times, place.astype(np.uint32), event, given.dtype)
+        rows = cls(times, place.astype(np.uint32), event, given.dtype)
+        return rows if entry is None else rows._entering_at(entry)
+
+    def _entering_at(self, entry: Any) -> "FollowUp":
+        given = as_vector(entry, "entry")
+        entries = _as_durations(given, "entry")
+        check_lengths(time=len(self.place), entry=len(entries))
+        # An entry is tied with a time as two times are, though it may be a difference of dates.
+        entries = self.matched(entries, given.dtype)
+        first = self.times.searchsorted(entries + _DATE_ROUNDING * np.abs(entries), "right")
+        too_late = np.count_nonzero(first > self.place)
+        if too_late:
+            raise ValueError(
+                f"In {too_late:,} of {len(first):,} rows, entry is not before time. A row is at risk "
+                "when entry < t <= time, so those never are: drop them, or make entry a little earlier. "
+                "The order of the arguments is time, event, entry, and both count from the same origin."
+            )
+        return replace(self, first=first.astype(np.uint32)) if first.any() else self
+
+    @property
+    def enters_late(self) -> bool:
+        return len(self.first) > 0
 
     def matched(self, points: Array, given_as: np.dtype[Any]) -> Array:
         """The points, with each that is an observed time but for rounding replaced by that time."""
@@ -82,13 +105,17 @@ def _starts_a_tie(times: Array, given_as: np.dtype[Any]) -> Array:
     return np.append(True, ~is_tied)
 
 
-def _as_times(given: Array) -> Array:
+def _as_durations(given: Array, name: str) -> Array:
     if given.dtype.kind in "mM":
         raise TypeError(
-            "time must be numbers, not dates or durations. Choose a unit, as in "
+            f"{name} must be numbers, not dates or durations. Choose a unit, as in "
             '(end - start) / np.timedelta64(1, "D").'
         )
-    time = as_numbers(given, "time")
+    return as_numbers(given, name)
+
+
+def _as_times(given: Array) -> Array:
+    time = _as_durations(given, "time")
     negative = np.count_nonzero(time < 0)
     if negative:
         raise ValueError(
@@ -111,10 +138,10 @@ def _as_events(values: Any) -> Array:
         message += (
             "But if the values are several causes of failure, the other causes compete with that "
             "one (competing risks). status == 2 takes them as censored, so one minus the Kaplan–Meier "
-            "curve overestimates its risk, which needs the cumulative incidence (Aalen–Johansen). "
+            "curve overestimates its risk, which needs rk.stats.cumulative_incidence. "
             "For the time to the first event of any cause, pass status != 0. "
         )
-    raise ValueError(message + "The order of the arguments is time, event.")
+    raise ValueError(message + "The order of the arguments is time, event, entry.")
 
 
 def _may_be_causes(codes: list[Any]) -> bool:

@@ -9,12 +9,13 @@ from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.statistic import Facts, Kernel, Point, estimate_of, from_kernel
 from resamplekit.stats._survival.follow_up import FollowUp
+from resamplekit.stats._survival.risk_sets import first_doubt
 from resamplekit.stats._weighted import PROPORTION, WeightedKernel
 
 _MOST_WEIGHTS = 16  # The closed-form jackknife takes a pass for each distinct weight.
 _CARRIED = Note(
     "In {count} resamples, follow-up ended with a censored row before the latest time asked for. "
-    "Their Kaplan–Meier curves were carried forward at the last height."
+    "Their curves were carried forward at the last height."
 )
 _EXTENDED = Note(
     "Follow-up ends before the latest time asked for. The curve was carried forward, which assumes "
@@ -29,7 +30,13 @@ _NOT_REACHED = Note(
 
 @from_kernel
 def survival(
-    time: Any, event: Any, *, at: Any, extend: bool = False, sample_weight: Any = None
+    time: Any,
+    event: Any,
+    entry: Any = None,
+    *,
+    at: Any,
+    extend: bool = False,
+    sample_weight: Any = None,
 ) -> Kernel:
     """The Kaplan–Meier estimate of the chance of outliving a time.
 
@@ -42,6 +49,8 @@ def survival(
         From the start of follow-up to the event, or to censoring.
     event : array_like
         True or 1 for an event; False or 0 if censored.
+    entry : array_like, optional
+        For delayed entry (left truncation): a row is at risk when ``entry < t <= time``.
     at : float or list of float
         In `boot`, several are named by their times.
     extend : bool
@@ -59,18 +68,24 @@ def survival(
     >>> rk.stats.survival([1, 2, 3, 4], [1, 0, 1, 0], at=[1, 3])
     array([0.75 , 0.375])
     """
-    return Heights(FollowUp.of(time, event), sample_weight, at, extend)
+    return Heights(FollowUp.of(time, event, entry), sample_weight, at, extend)
 
 
 @from_kernel
 def rmst(
-    time: Any, event: Any, *, tau: Any, extend: bool = False, sample_weight: Any = None
+    time: Any,
+    event: Any,
+    entry: Any = None,
+    *,
+    tau: Any,
+    extend: bool = False,
+    sample_weight: Any = None,
 ) -> Kernel:
     """The restricted mean survival time: the area under the Kaplan–Meier curve from 0 to `tau`.
 
     Parameters
     ----------
-    time, event, extend, sample_weight
+    time, event, entry, extend, sample_weight
         As in `survival`.
     tau : float or list of float
         The horizon. Choose it before seeing the data, and within every group's follow-up.
@@ -85,11 +100,13 @@ def rmst(
     >>> rk.stats.rmst([1, 2, 3, 4], [1, 0, 1, 0], tau=4)
     2.875
     """
-    return Areas(FollowUp.of(time, event), sample_weight, tau, extend)
+    return Areas(FollowUp.of(time, event, entry), sample_weight, tau, extend)
 
 
 @from_kernel
-def median_survival(time: Any, event: Any, *, sample_weight: Any = None) -> Kernel:
+def median_survival(
+    time: Any, event: Any, entry: Any = None, *, sample_weight: Any = None
+) -> Kernel:
     """The first time at which the Kaplan–Meier curve is at or below one half; inf if it never is.
 
     Where the curve is exactly one half until a later event, it is the midpoint of that stretch, as in
@@ -97,7 +114,7 @@ def median_survival(time: Any, event: Any, *, sample_weight: Any = None) -> Kern
 
     Parameters
     ----------
-    time, event, sample_weight
+    time, event, entry, sample_weight
         As in `survival`.
 
     Returns
@@ -110,7 +127,7 @@ def median_survival(time: Any, event: Any, *, sample_weight: Any = None) -> Kern
     >>> rk.stats.median_survival(range(1, 11), [1] * 6 + [0] * 4)
     5.5
     """
-    return Median(FollowUp.of(time, event), sample_weight)
+    return Median(FollowUp.of(time, event, entry), sample_weight)
 
 
 class KaplanMeier(WeightedKernel):
@@ -121,14 +138,33 @@ class KaplanMeier(WeightedKernel):
         self.rows = rows
         self.edges = np.concatenate([[0], rows.times, [np.inf]])
         self.distinct_weights = np.unique(self.copy_weight)
+        self._has_output_notes = rows.enters_late
 
     @property
     def closed_form(self) -> bool:
-        return len(self.distinct_weights) <= _MOST_WEIGHTS
+        """Its sums take a deleted row out of all earlier risk sets, so every row must be in those."""
+        return len(self.distinct_weights) <= _MOST_WEIGHTS and not self.rows.enters_late
 
-    def curves(self, weights: Array) -> tuple[Array, Array, Array, Array]:
+    def curves(self, weights: Array) -> tuple[Array, Array, Array, Array, Array]:
         """The first arguments of the compiled loops."""
-        return self.weigh(weights), self.rows.place, self.rows.event, self.edges
+        rows = self.rows
+        return self.weigh(weights), rows.place, rows.event, rows.first, self.edges
+
+    def reaches(self, counts: Array) -> Array:
+        """For each output, the latest time on which it depends."""
+        raise NotImplementedError
+
+    def _output_notes(self, counts: Array, se: Array) -> list[tuple[int, Note]]:
+        """The note goes on the earliest output that it concerns."""
+        doubt = first_doubt(self.rows, counts) if self.rows.enters_late else None
+        if doubt is None:
+            return []
+        time, note = doubt
+        reaches = self.reaches(counts)
+        concerned = np.flatnonzero(reaches >= time)
+        if not len(concerned):
+            return []
+        return [(int(concerned[reaches[concerned].argmin()]), note)]
 
     def rows_weighing(self, unit: float) -> Array:
         return np.flatnonzero(np.broadcast_to(self.copy_weight == unit, self.n))
@@ -151,6 +187,9 @@ class Readings(KaplanMeier):
         # A height jumps at an event, so a point must fall on the right side of it. An area does not.
         self.points = self.asked if self.is_area else matched
         self._check_reach(extend)
+
+    def reaches(self, counts: Array) -> Array:
+        return self.points
 
     def step_weights(self, point: float) -> Array:
         """What each step counts for in the reading at this point."""
@@ -200,12 +239,13 @@ class Readings(KaplanMeier):
 
 class Heights(Readings):
     argument = "at"
+    curve = "survival"
     is_area = False
 
     def __init__(self, rows: FollowUp, sample_weight: Any, points: Any, extend: bool) -> None:
         super().__init__(rows, sample_weight, points, extend)
         self.facts = [
-            replace(PROPORTION, _point=Point("survival", f"{time:.12g}", time))
+            replace(PROPORTION, _point=Point(self.curve, f"{time:.12g}", time))
             for time in self.asked.tolist()
         ]
 
@@ -233,12 +273,15 @@ class Median(KaplanMeier):
         if np.isinf(estimate_of(self)):
             self.notes = (_NOT_REACHED,)
 
+    def reaches(self, counts: Array) -> Array:
+        return estimate_of(self, counts).reshape(1)
+
     def evaluate(self, tally: Array) -> Array:
         from resamplekit.stats._survival import kernels
 
         rows = self.rows
         out = np.empty(len(tally))
-        kernels.medians(self.weigh(tally), rows.place, rows.event, rows.times, out)
+        kernels.medians(self.weigh(tally), rows.place, rows.event, rows.first, rows.times, out)
         return out
 
     def jackknife(self, counts: Array) -> Array:

@@ -9,16 +9,28 @@ _HALF_TOLERANCE = 2.0**-26  # A product that should be one half is seldom exactl
 
 
 @jit
-def _count(weights: Array, place: Array, event: Array, table: Array) -> int:
-    """At each time, the weight that outlives it and the weight that fails; and the last time in use."""
+def _count(weights: Array, place: Array, event: Array, first: Array, table: Array) -> int:
+    """Fill the table, and give the last time in use. `first` is empty without delayed entry.
+
+    At each time it has the weight at risk that outlives it, the weight that fails, and the weight that
+    is at risk for the first time.
+    """
     table[:] = 0
     for i in range(len(weights)):
         table[place[i], event[i]] += weights[i]
+    for i in range(len(first)):
+        table[first[i], 2] += weights[i]
     later = 0.0
+    yet_to_enter = 0.0
     last = -1
     for k in range(len(table) - 1, -1, -1):
-        table[k, 0] += later
-        later = table[k, 0] + table[k, 1]
+        outliving = table[k, 0] + later
+        later = outliving + table[k, 1]
+        at_risk = outliving - yet_to_enter
+        table[k, 0] = (
+            at_risk if at_risk > 1e-12 * yet_to_enter else 0.0
+        )  # Or only rounding is left.
+        yet_to_enter += table[k, 2]
         if last < 0 and later > 0:
             last = k
     return last
@@ -38,16 +50,23 @@ def _curve(table: Array, steps: Array) -> None:
 
 @jit
 def read_curves(
-    weights: Array, place: Array, event: Array, edges: Array, points: Array, area: bool, out: Array
+    weights: Array,
+    place: Array,
+    event: Array,
+    first: Array,
+    edges: Array,
+    points: Array,
+    area: bool,
+    out: Array,
 ) -> None:
     """The height or the area at each point, and then the time up to which the curve is known."""
     size = len(edges) - 1
-    table = np.empty((size - 1, 2))
+    table = np.empty((size - 1, 3))
     steps = np.empty(size)
     areas = np.zeros(size)
     within = np.searchsorted(edges, points, side="right") - 1
     for r in range(len(weights)):
-        last = _count(weights[r], place, event, table)
+        last = _count(weights[r], place, event, first, table)
         if last < 0:
             out[r] = np.nan
             continue
@@ -60,10 +79,48 @@ def read_curves(
 
 
 @jit
-def medians(weights: Array, place: Array, event: Array, times: Array, out: Array) -> None:
-    table = np.empty((len(times), 2))
+def read_incidences(
+    weights: Array,
+    place: Array,
+    event: Array,
+    first: Array,
+    edges: Array,
+    of_cause: Array,
+    points: Array,
+    out: Array,
+) -> None:
+    """As `read_curves`, for the cumulative incidence of the events in the rows `of_cause`."""
+    size = len(edges) - 1
+    table = np.empty((size - 1, 3))
+    steps = np.empty(size)
+    failing = np.empty(size - 1)
+    incidences = np.zeros(size)
+    within = np.searchsorted(edges, points, side="right") - 1
     for r in range(len(weights)):
-        out[r] = np.nan if _count(weights[r], place, event, table) < 0 else _median(table, times)
+        last = _count(weights[r], place, event, first, table)
+        if last < 0:
+            out[r] = np.nan
+            continue
+        _curve(table, steps)
+        failing[:] = 0
+        for i in of_cause:
+            failing[place[i]] += weights[r, i]
+        for k in range(within.max()):
+            hazard = failing[k] / (table[k, 0] + table[k, 1]) if failing[k] > 0 else 0.0
+            incidences[k + 1] = incidences[k] + steps[k] * hazard
+        for j, k in enumerate(within):
+            out[r, j] = min(incidences[k], 1.0)
+        out[r, -1] = edges[last + 1] if steps[-1] > 0 else np.inf
+
+
+@jit
+def medians(
+    weights: Array, place: Array, event: Array, first: Array, times: Array, out: Array
+) -> None:
+    table = np.empty((len(times), 3))
+    for r in range(len(weights)):
+        last = _count(weights[r], place, event, first, table)
+        out[r] = np.nan if last < 0 else _median(table, times)
 
 
 @jit
@@ -103,6 +160,7 @@ def deletions(
     weights: Array,
     place: Array,
     event: Array,
+    first: Array,
     edges: Array,
     shares: Array,
     rows: Array,
@@ -115,12 +173,12 @@ def deletions(
     So one sum from the left and one from the right serve all the rows.
     """
     size = len(edges) - 1
-    table = np.empty((size - 1, 2))
+    table = np.empty((size - 1, 3))
     lighter = np.ones(size)
     before = np.empty(size)
     after = np.empty(size)
     for r in range(len(weights)):
-        _count(weights[r], place, event, table)
+        _count(weights[r], place, event, first, table)
         before[0] = shares[0]
         after[-1] = shares[-1]
         _lighten(table, unit, lighter)
@@ -159,15 +217,22 @@ def _first_below(
 
 @jit
 def deleted_medians(
-    weights: Array, place: Array, event: Array, edges: Array, rows: Array, unit: float, out: Array
+    weights: Array,
+    place: Array,
+    event: Array,
+    first: Array,
+    edges: Array,
+    rows: Array,
+    unit: float,
+    out: Array,
 ) -> None:
     """The median without one copy of each of `rows`, by bisection on the curves of `deletions`."""
     size = len(edges) - 1
-    table = np.empty((size - 1, 2))
+    table = np.empty((size - 1, 3))
     lighter = np.ones(size)
     steps = np.empty(size)
     for r in range(len(weights)):
-        _count(weights[r], place, event, table)
+        _count(weights[r], place, event, first, table)
         _curve(table, steps)
         _lighten(table, unit, lighter)
         for i in rows:
@@ -179,8 +244,8 @@ def deleted_medians(
             else:
                 scale = height / steps[k + 1] if height > 0 else 0.0
                 curve = steps
-            first, height = _first_below(0.5 + _HALF_TOLERANCE, lighter, curve, k, scale)
+            crossing, height = _first_below(0.5 + _HALF_TOLERANCE, lighter, curve, k, scale)
             drop = _first_below(height * (1 - 1e-12), lighter, curve, k, scale)[0]
             is_flat = height > 0.5 - _HALF_TOLERANCE and drop < size
-            value = (edges[first] + edges[drop]) / 2 if is_flat else edges[first]
+            value = (edges[crossing] + edges[drop]) / 2 if is_flat else edges[crossing]
             out[r, i] = value if table[0, 0] + table[0, 1] > unit else np.nan

@@ -69,4 +69,5 @@ def _rounded(facts):
     point = facts._point
     if point is not None:
         point = point._replace(x=round(point.x, 9), cases=round(point.cases, 9))
+        point = point._replace(baseline=point.baseline and round(point.baseline, 9))
     return vars(facts) | {"_point": point}

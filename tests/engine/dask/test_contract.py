@@ -19,10 +19,12 @@ from tests.helpers import close
 COLUMNS = {"x": "x", "y": "y", "numerator": "x", "denominator": "y", "a": "x", "b": "y"}
 COLUMNS |= {"y_true": "truth", "y1": "truth", "y_pred": "guess", "y2": "guess"}
 COLUMNS |= {"y_score": "p", "y_proba": "p", "time": "x", "event": "truth", "risk": "p"}
-OPTIONS = {"recall": 0.3, "at": 1.5, "tau": 2.0, "q": 0.25, "beta": 0.5, "fpr": (0.1, 0.6)}
+COLUMNS |= {"status": "truth", "p": "p"}
+OPTIONS = {"cause": 1, "thresholds": [0.5, 0.2]}
+OPTIONS |= {"recall": 0.3, "at": 1.5, "tau": 2.0, "q": 0.25, "beta": 0.5, "fpr": (0.1, 0.6)}
 NEED_ALL_ROWS = {
     *("median", "quantile", "trimmed_mean", "spearman", "cliffs_delta", "hedges_g"),
-    *("survival", "median_survival", "rmst", "concordance"),
+    *("survival", "median_survival", "rmst", "cumulative_incidence", "concordance"),
     *("roc_auc", "partial_auc", "average_precision", "precision_at"),
     *("calibration_intercept", "calibration_slope"),
 }
@@ -34,8 +36,9 @@ UNREADABLE = dd.from_map(lambda _: 1 / 0, [0], meta=ROWS[:0])
 def example(statistic):
     """Columns and options, by the names of the parameters."""
     parameters = inspect.signature(statistic).parameters
+    columns = COLUMNS | {"y": "truth"} if "p" in parameters else COLUMNS
     return {
-        "columns": [COLUMNS[name] for name in parameters if name in COLUMNS],
+        "columns": [columns[name] for name in parameters if name in COLUMNS],
         "kwargs": {name: OPTIONS[name] for name in parameters if name in OPTIONS},
     }
 

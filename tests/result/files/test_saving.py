@@ -79,7 +79,7 @@ def test_a_failing_jackknife_does_not_cost_the_replicates(tmp_path):
 
 def newer(path):
     arrays = dict(np.load(path))
-    header = json.dumps(json.loads(arrays["header"].tobytes()) | {"version": 3}).encode()
+    header = json.dumps(json.loads(arrays["header"].tobytes()) | {"version": 4}).encode()
     np.savez(path, **arrays | {"header": np.frombuffer(header, np.uint8)})
 
 

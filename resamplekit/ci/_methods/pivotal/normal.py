@@ -7,6 +7,7 @@ from functools import partial
 from resamplekit.ci._distribution import Distribution, Limit, ppf
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import SAMPLING, Alternative, Convention, Method, Naming
+from resamplekit.ci._methods.pivotal.pooled import pooled_recipe
 from resamplekit.ci._recipe import Recipe, interval_by
 from resamplekit.ci._transform import Transform, on_scale
 from resamplekit.result import BootResult, Run
@@ -24,6 +25,7 @@ def normal(
     """The bias-corrected normal interval, ``t0 - bias ± z * se``.
 
     Under a scheme with degrees of freedom, z is Student's t; one that shows no bias has none taken off.
+    After `resamplekit.boot_imputed` it is the t interval from the pooled variance.
 
     Parameters
     ----------
@@ -71,6 +73,8 @@ def _limit(traits: Traits, dist: Distribution, p: float) -> Limit:
 
 
 def _prepare(run: Run, convention: str = "standard", transform: Transform = None) -> Recipe:
+    if run.imputations is not None:
+        return pooled_recipe(run, convention, transform)
     traits = run.traits
     recipe = on_scale(run, partial(_limit, traits), convention, transform)
     if traits.shows_bias and traits.df == math.inf:

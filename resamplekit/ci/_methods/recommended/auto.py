@@ -9,6 +9,7 @@ from typing import NamedTuple
 from resamplekit.ci._checks.hard_cases import about_hard_case
 from resamplekit.ci._distribution import End, Limit
 from resamplekit.ci._interval import Interval
+from resamplekit.ci._lineage import from_sources
 from resamplekit.ci._method import (
     METHODS,
     NOT_NULL,
@@ -94,6 +95,9 @@ def _prepare(run: Run) -> Recipe:
 
 def _rules(run: Run) -> list[Rule]:
     """A monotone map of one output keeps that output's pick. The rest get their own."""
+    of_sources = from_sources(run, _rules)
+    if of_sources is not None:
+        return of_sources
     rules: dict[int, Rule] = {}
     if not run.traits.resized:  # Such replicates are rescaled after the map, not before it.
         rules = mapped_rules(run, _rules)

@@ -47,7 +47,8 @@ def mapped_rules(run: Run, rules_of: Callable[[Run], list[Rule]]) -> dict[int, R
         return {}
     nudges = np.diag(1e-6 * (np.abs(before.t0) + 1e-3))
     with np.errstate(all="ignore"):
-        depends = step.apply(before.t0 - nudges) != whole.t0  # Inputs × outputs.
+        unmoved = step.apply(before.t0[np.newaxis])
+        depends = step.apply(before.t0 - nudges) != unmoved  # Inputs × outputs.
 
     candidates = {}
     for j, place in enumerate(np.atleast_1d(find(whole.names, list(run.names)))):
@@ -55,7 +56,7 @@ def mapped_rules(run: Run, rules_of: Callable[[Run], list[Rule]]) -> dict[int, R
         if len(sources) != 1:
             continue
         function = partial(_along, step, before.t0, sources[0], place)
-        if _explains(function, before, sources[0], run.t[:, j]):
+        if _explains(function, before, sources[0], run.values[:, j]):
             candidates[j] = (sources[0], function)
     if not candidates:
         return {}
@@ -64,7 +65,7 @@ def mapped_rules(run: Run, rules_of: Callable[[Run], list[Rule]]) -> dict[int, R
     source_rules = dict(zip(sources, rules_of(before.at(sources)), strict=True))
     rules = {}
     for j, (source, function) in candidates.items():
-        rule = _mapped(source_rules[source], function, before, source, run.t[:, j])
+        rule = _mapped(source_rules[source], function, before, source, run.values[:, j])
         if rule is not None:
             rules[j] = replace(rule, dist=distributions_of(run)[j])
     return rules
@@ -77,9 +78,9 @@ def _explains(function: Function, before: Run, source: int, outputs: Array) -> b
     """
     if len(before.names) == 1:
         return True
-    inputs = before.t[:, source]
-    count = min(before.R, _MOST_CALLS // len(before.names))
-    checked = np.argsort(inputs)[np.linspace(0, before.R - 1, count).round().astype(int)]
+    inputs = before.values[:, source]
+    count = min(len(inputs), _MOST_CALLS // len(before.names))
+    checked = np.argsort(inputs)[np.linspace(0, len(inputs) - 1, count).round().astype(int)]
     found = function(inputs[checked])
     return np.allclose(found, outputs[checked], rtol=1e-9, atol=0, equal_nan=True)
 
@@ -99,7 +100,7 @@ def _mapped(
     rule: Rule, function: Function, before: Run, source: int, outputs: Array
 ) -> Rule | None:
     """None unless the function is monotone, but for a pole, over the replicates and usual limits."""
-    inputs = before.t[:, source]
+    inputs = before.values[:, source]
     known = ~np.isnan(inputs)
     limits = np.array([rule.limit(p).value for p in _LEVELS])
     x = np.concatenate([limits, inputs[known]])

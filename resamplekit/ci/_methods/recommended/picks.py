@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from resamplekit._types import Array
 from resamplekit.ci._distribution import Distribution, distributions_of
 from resamplekit.ci._method import METHODS, label_of, valid_methods
 from resamplekit.ci._methods.pivotal.given_errors import offers_errors
@@ -62,6 +63,10 @@ def _special_picks(run: Run, valid: list[str]) -> list[Pick | None]:
 
 def _general_picks(run: Run, valid: list[str]) -> list[Pick | None]:
     """The first rule that fits decides."""
+    if run.imputations is not None:
+        return [
+            _after_imputing(*each) for each in zip(run.outputs.facts, run.values.T, strict=True)
+        ]
     by_scheme = _pick_by_scheme(run.traits)
     if by_scheme is not None:
         return [by_scheme] * len(run.names)
@@ -82,6 +87,17 @@ def _general_picks(run: Run, valid: list[str]) -> list[Pick | None]:
         else:
             picks.append(_bias_corrected(run))
     return picks
+
+
+def _after_imputing(facts: Facts, values: Array) -> Pick:
+    """On the natural scale, unless some value lies at an end of it."""
+    options = _transform(facts)
+    for _, name in options:
+        with np.errstate(all="ignore"):
+            scaled = NATURAL_SCALES[name].forward(values[~np.isnan(values)])
+        if not np.isfinite(scaled).all():
+            options = ()
+    return Pick("normal", "the imputations are pooled into a t interval", options)
 
 
 def _pick_by_scheme(traits: Traits) -> Pick | None:

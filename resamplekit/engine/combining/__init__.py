@@ -1,0 +1,1 @@
+"""Several results on the same resamples, as one."""

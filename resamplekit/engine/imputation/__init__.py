@@ -1,0 +1,1 @@
+"""Resampling incomplete rows, and imputing each resample."""

@@ -1,0 +1,134 @@
+"""The public `boot_margins`."""
+
+import os
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from resamplekit.errors import one_warning
+from resamplekit.models._bootstrap import checks
+from resamplekit.models._bootstrap.driver import boot_refits, finished
+from resamplekit.models._bootstrap.resampling import Resampling, make_resampling
+from resamplekit.models._margins.settings import read_settings
+from resamplekit.models._margins.standardized import BatchedMargins, Margins, design_key
+from resamplekit.models._refitting.columns import prior_weights, total_offset
+from resamplekit.models._refitting.family import read_fit
+from resamplekit.models._refitting.fit_rows import FitRows
+from resamplekit.result import BootResult, result_of, run_of
+from resamplekit.schemes import Scheme
+from resamplekit.statistic import GroupedName
+from resamplekit.text import listed
+
+
+def boot_margins(
+    fit: Any,
+    variable: str,
+    R: int | None = None,
+    *,
+    values: Any = None,
+    method: Literal["cases", "residuals", "wild", "parametric"] = "cases",
+    clusters: Any = None,
+    weights: Literal["rademacher", "webb"] | None = None,
+    rng: Any = None,
+    strata: Any = None,
+    scheme: Scheme | None = None,
+    on_error: Literal["raise", "nan"] = "raise",
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+) -> BootResult:
+    """Standardized means (g-computation): the mean prediction with a variable set to each value.
+
+    Each resample refits the model, and averages over its own rows, with the fit's weights and offsets.
+    So the interval allows for having sampled the covariates too. Interactions and splines follow the
+    variable.
+
+    Parameters
+    ----------
+    fit : statsmodels results
+        From a formula, of OLS, WLS, GLM, Logit, Probit, Poisson, NegativeBinomial, GEE or MixedLM.
+    variable : str
+        A column of the formula's data.
+    R : int, optional
+        The number of replicates: 9,999, or the scheme's own.
+    values : list, optional
+        By default the observed ones, if the variable is categorical or has two values.
+    method, clusters, weights, rng, strata, scheme, on_error, n_jobs, progress, checkpoint
+        As in `boot_model`. Any method but "cases" holds the covariates fixed.
+
+    Returns
+    -------
+    BootResult
+        With a group for each value, so that ``contrasts`` gives differences and ratios.
+
+    References
+    ----------
+    Snowden, Rose and Mortimer (2011). Implementation of G-computation on a simulated data set.
+    Am. J. Epidemiol. 173.
+
+    Examples
+    --------
+    >>> import resamplekit as rk
+    >>> import statsmodels.api as sm
+    >>> pupils = sm.datasets.spector.load_pandas().data
+    >>> fit = sm.Logit.from_formula("GRADE ~ PSI + GPA", pupils).fit(disp=False)
+    >>> risks = rk.models.boot_margins(fit, "PSI", R=999, rng=1)
+    >>> effect = risks.contrasts(reference=0)
+    >>> effect.names, effect.t0.round(2).tolist()
+    (('1 - 0',), [0.36])
+    """
+    checks.check_options(method, None, weights, strata, scheme)
+    family, columns = read_fit(fit)
+    if family.mean_range is None:
+        raise ValueError(
+            f"boot_margins averages predicted means, but the {family.description} is not a model of the "
+            "mean. Compute what you need from each refit, with boot_model(fit, statistic=...)."
+        )
+    rows = FitRows(fit, family)
+    settings = read_settings(rows, variable, values)
+    columns = columns | {design_key(name): design for name, design in settings.designs.items()}
+    options = {
+        "R": R,
+        "rng": rng,
+        "on_error": on_error,
+        "n_jobs": n_jobs,
+        "progress": progress,
+        "checkpoint": checkpoint,
+    }
+    with one_warning():
+        resampling, notes = make_resampling(
+            rows, columns, method, clusters, strata, scheme, weights, has_statistic=False
+        )
+        names = tuple(settings.designs)
+        result = _as_groups(boot_refits(_statistic(resampling, names), resampling, options))
+        remark = _remark(resampling, variable, names)
+        return finished(result, rows, resampling, [*settings.notes, *notes], remark)
+
+
+def _statistic(resampling: Resampling, names: tuple[str, ...]) -> Margins | BatchedMargins:
+    family = resampling.family
+    margins = Margins(family, names, resampling.fixed)
+    if family.batched and resampling.fixed is not None:
+        return BatchedMargins(margins, family.solver(resampling.fixed))
+    return margins
+
+
+def _as_groups(result: BootResult) -> BootResult:
+    """An identity link can predict outside the usual range, which then is not stated."""
+    run = run_of(result)
+    outputs = run.outputs.holding_for(np.vstack([run.t0, run.t]))
+    grouped_names = tuple(GroupedName(name, "") for name in run.names)
+    return result_of(replace(run, outputs=replace(outputs, grouped_names=grouped_names)))
+
+
+def _remark(resampling: Resampling, variable: str, names: tuple[str, ...]) -> str:
+    values = listed(names) if len(names) <= 4 else f"each of {len(names)} values"
+    is_weighted = (prior_weights(resampling.columns) != 1).any()
+    averaged = "averaged, with the fit's weights," if is_weighted else "averaged"
+    over = "each resample's own rows" if resampling.method == "cases" else "the observed rows"
+    offsets = ", at their own offsets" if total_offset(resampling.columns).any() else ""
+    return (
+        "Means were standardized by g-computation (Snowden, Rose and Mortimer 2011): predictions with "
+        f"{variable} set to {values} were {averaged} over {over}{offsets}."
+    )
