@@ -110,7 +110,7 @@ def boot_imputed(
     imputing = _Imputing(impute, m, own_form, call.data)
     first, second = (imputing.of_full_data(call) for _ in range(2))
     imputing = replace(imputing, analysis=setup.bind(statistic, *first, R=1))
-    if not agrees(imputing.estimate_on(*second), imputing.estimate_on(*first), 0):
+    if not agrees(imputing.estimate_on(*second), imputing.estimate_on(*first), np.zeros(1)):
         notes.append(_UNSEEDED)
     # The groups' codes travel as one more argument, since the imputer needs all the rows at once.
     ungrouped = replace(call, data=replace(call.data, groups=()))
