@@ -20,6 +20,7 @@ nav:
   - roc.md
   - survival.md
   - models.md
+  - effects.md
   - recipes.md
   - reporting.md
   - large.md

@@ -65,7 +65,6 @@ def imputing():
 
     print("| Imputing | Percentile |")
     row("once", np.mean, once, 0, 200, ["percentile"], 500, R=399)
-    row("inside", lambda d: imputed(d).mean(), incomplete, 0, 200, ["percentile"], 500, R=399)
 
 
 if __name__ == "__main__":

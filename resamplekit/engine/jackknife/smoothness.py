@@ -15,6 +15,7 @@ _TRIALS = 16
 _MOST_SAMPLES = 6  # That are judged apart.
 _FEWEST_INFORMATIVE = 3
 _MOST_DISAGREEMENT = 0.3
+_MOST_FROM_STEPS = 0.25  # Of the jackknife's variance.
 _LEAST_SIZE = 200  # Of the enlarged data, so that three more copies of a unit are a small change.
 _STEPS = (1, 3)
 
@@ -54,21 +55,32 @@ def _responds_in_proportion(run: Run) -> Array:
         size = np.maximum(np.abs(short), np.abs(long))
         is_flat = size <= 16 * np.finfo(float).eps * np.abs(values[0])
         disagreement = np.where(is_flat, 1, np.abs(short - long) / size)
-    is_informative = np.isfinite(disagreement) & (~is_flat | _should_move(run, tried, is_flat))
+    influence = _squared_changes(run, tried)
+    # A trial that changes nothing counts against an output, unless it is just none of its concern.
+    should_move = (
+        (~is_flat).sum(axis=0) < _FEWEST_INFORMATIVE if influence is None else influence > 0
+    )
+    is_informative = np.isfinite(disagreement) & (~is_flat | should_move)
 
     for j, own in enumerate(is_informative.T):
         if own.sum() >= _FEWEST_INFORMATIVE:
             smooth[j] = _agrees(disagreement[:, j], own, sample)
+    if influence is not None:
+        # It may be a step function of some rows only, as a specificity is of those that set its threshold.
+        of_steps = np.where(is_flat, influence, 0).sum(axis=0)
+        smooth &= ~(of_steps > _MOST_FROM_STEPS * influence.sum(axis=0))
     return smooth
 
 
-def _should_move(run: Run, tried: Array, is_flat: Array) -> Array:
-    """Whether a trial that changes nothing counts against an output, or is just none of its concern."""
-    if run.jackknife is not None and run.plan is not None:
-        changes = run.jackknife().changes
-        if len(changes) == run.plan.size:
-            return np.array([(np.abs(changes[units]) > 0).any(axis=0) for units in tried])
-    return (~is_flat).sum(axis=0) < _FEWEST_INFORMATIVE
+def _squared_changes(run: Run, tried: Array) -> Array | None:
+    """For each trial and output, how much deleting its units does, if the jackknife tells."""
+    if run.jackknife is None or run.plan is None:
+        return None
+    changes = np.nan_to_num(run.jackknife().changes, posinf=0, neginf=0)
+    if len(changes) != run.plan.size:
+        return None
+    largest = np.abs(changes).max(axis=0)  # So that no square overflows.
+    return np.square(changes[tried] / np.where(largest > 0, largest, 1)).sum(axis=1)
 
 
 def _agrees(disagreement: Array, is_informative: Array, sample: Array) -> bool:

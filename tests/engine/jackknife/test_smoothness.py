@@ -88,3 +88,13 @@ def test_smooth_functions_of_groups_and_of_a_series_are_seen_to_be():
     assert set(rk.ci.auto(grouped).methods) == {"union"}
     lagged = lambda x: np.corrcoef(x[1:], x[:-1])[0, 1]
     assert pick(lagged, x, scheme=rk.schemes.MovingBlock(5)) == "union"
+
+
+def test_a_step_function_of_some_rows_is_not_smooth(asah):
+    def specificity(level, is_case):
+        return np.mean(level[~is_case] < np.quantile(level[is_case], 0.2, method="lower"))
+
+    data = (asah.ndka.to_numpy(), asah.outcome.to_numpy() == "Poor")
+    assert rk.ci.auto(rk.boot(specificity, data, 499, paired=True, rng=1)).methods == (
+        "percentile",
+    )
