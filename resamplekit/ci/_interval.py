@@ -277,9 +277,10 @@ def make_interval(
     """The interval with a row for each output, in flat order."""
 
     def shaped(values: list[Any]) -> Any:
-        if not shape or values[0] is None:
+        if not shape or all(value is None for value in values):
             return values[0]
-        return frozen(np.array(values), shape)
+        # Only some of auto's picks may have BCa's constants.
+        return frozen(np.array([math.nan if value is None else value for value in values]), shape)
 
     context = replace(
         context,

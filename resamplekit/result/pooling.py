@@ -30,8 +30,10 @@ def pool(values: Array) -> Pooled:
     with np.errstate(invalid="ignore"):
         means = values.mean(axis=1)
         estimate = float(means.mean())
-    if not math.isfinite(estimate):
-        return Pooled(estimate, math.inf, R - 1, math.inf)
+    if not math.isfinite(estimate):  # One infinite value says nothing of the others.
+        return Pooled(
+            float(np.sort(values, axis=None)[values.size // 2]), math.inf, R - 1, math.inf
+        )
     scale = float(np.abs(values - estimate).max())  # So that no square overflows.
     if scale == 0:
         return Pooled(estimate, 0.0, R - 1, 0.0)

@@ -15,12 +15,14 @@ from resamplekit.statistic._scales import NATURAL_SCALES
 class Point(NamedTuple):
     """Where an output lies on a built-in curve."""
 
-    curve: str  # "calibration", "decision", "incidence", "precision" or "survival".
+    curve: str  # Its kind, such as "calibration" or "survival".
     name: str  # Of its place on the grid, which groups and models share.
     x: float
     cases: float = 0.0  # The effective number of rows behind a share, or 0 if that is unknown.
     contrast: str = ""  # Its kind, if the output sets two curves against each other.
     baseline: float | None = None  # On a decision curve, the net benefit of treating all.
+    x_label: str = ""  # If the kind of curve does not say.
+    y_label: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

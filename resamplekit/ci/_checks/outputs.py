@@ -2,6 +2,7 @@
 
 from resamplekit.ci._checks.failures import about_failures, lost_tails
 from resamplekit.ci._checks.gaps import about_gap
+from resamplekit.ci._checks.imputations import about_pooled_estimate
 from resamplekit.ci._checks.influence import about_dominant_units
 from resamplekit.ci._checks.poles import POLE, has_pole
 from resamplekit.ci._checks.replicates import about_boundary, about_replicates
@@ -38,7 +39,7 @@ def _find(run: Run, convention: str) -> list[list[Note]]:
     tails = lost_tails(run, distributions)
     notes = []
     for j, (dist, facts) in enumerate(zip(distributions, run.outputs.facts, strict=True)):
-        own = _about_reference(run, j)
+        own = _about_reference(run, j) + about_pooled_estimate(run, j)
         if has_pole(run, j, dist):  # It explains whatever else the shape shows.
             own += about_failures(dist, tails.get(j))
             is_said = facts.smooth is not None and run.events[SIGN_CHANGE] > 0

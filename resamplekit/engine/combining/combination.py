@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.engine.combining.same_resamples import about_order, check_paired
+from resamplekit.engine.combining.same_resamples import check_paired
+from resamplekit.engine.combining.same_rows import about_rows
 from resamplekit.engine.jackknife.deletion import run_jackknife
 from resamplekit.errors import Note, warn
 from resamplekit.result import (
@@ -62,7 +63,7 @@ def combine(results: Mapping[Any, BootResult]) -> BootResult:
     check_unique(tuple(map(str, results)))
     runs = {str(name): run_of(result) for name, result in results.items()}
     check_paired(runs)
-    notes = about_order(runs)
+    notes = about_rows(runs)
     warn(notes)
     return result_of(_combined(runs).noted(notes))
 

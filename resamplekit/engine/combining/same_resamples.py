@@ -7,13 +7,10 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import digest
-from resamplekit.errors import Note
 from resamplekit.result import Run, rows_digest
 from resamplekit.schemes import Plan, by_appearance, identify
 
 _COMPARED_DRAWS = 2
-_MOST_COLUMNS = 30
-_MOSTLY = 0.8
 
 
 def check_paired(runs: Mapping[str, Run]) -> None:
@@ -105,33 +102,3 @@ def _draw_alike(a: Plan, b: Plan) -> bool:
         return True
     draws = range(min(_COMPARED_DRAWS, a.traits.R or _COMPARED_DRAWS))
     return np.array_equal(a.weights(draws), b.weights(draws))
-
-
-def about_order(runs: Mapping[str, Run]) -> list[Note]:
-    """Whether two runs hold the same measurements in other places, which labels need not show."""
-    (first_name, first), *others = runs.items()
-    ours = _measurements(first)
-    notes = []
-    for name, run in others:
-        pairs = [(a, b) for b in _measurements(run) for a in ours]
-        if any(np.allclose(a, b, rtol=1e-6, atol=0, equal_nan=True) for a, b in pairs):
-            continue
-        if any(np.isin(a, b).mean() > _MOSTLY for a, b in pairs):
-            text = (
-                f"The data of {first_name!r} and {name!r} hold the same values in different rows, as if "
-                "one had been sorted or had lost other rows. Results are paired by position, so give "
-                "both the same rows in the same order."
-            )
-            notes.append(Note(text, serious=True))
-    return notes
-
-
-def _measurements(run: Run) -> list[Array]:
-    """The columns whose values tell rows apart, and would not recur by chance."""
-    if run.data is None or run.data.independent:
-        return []
-    arrays = [np.asarray(array) for rows in run.data.members for array in rows.arrays()]
-    matrices = [array.reshape(len(array), -1) for array in arrays if array.dtype.kind == "f"]
-    columns = [column for matrix in matrices for column in matrix.T][:_MOST_COLUMNS]
-    fractional = [column for column in columns if (column != np.round(column)).any()]
-    return [column for column in fractional if len(np.unique(column)) > _MOSTLY * len(column)]

@@ -3,16 +3,16 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.data import Dataset, Groups, as_rows, with_groups
+from resamplekit.data import Dataset, Groups, as_rows, is_pandas, with_groups
 from resamplekit.engine import setup
 from resamplekit.engine.bootstrap import boot, group_by_group, planned, resample
 from resamplekit.engine.counted import counted
-from resamplekit.engine.imputation.completing import completed
+from resamplekit.engine.imputation import completing
 from resamplekit.errors import Note, check_count, held_warnings
 from resamplekit.result import BootResult, Run, result_of
 from resamplekit.schemes import Design, Plan, Scheme, make_design, make_plan
@@ -54,9 +54,9 @@ def boot_imputed(
     data
         As in `boot`, with missing values.
     impute : callable
-        ``impute(data, seed)`` gets a copy of a resample, with all its columns, and an integer. It fits
-        its model to that resample, and returns the same rows with every gap filled in. All its random
-        draws must come from `seed`.
+        ``impute(data, seed)`` gets a copy of a resample, with all its columns and its rows numbered
+        from 0, and an integer. It fits its model to that resample, and returns the same rows with every
+        gap filled in. All its random draws must come from `seed`.
     R : int
         The number of resamples.
     m : int
@@ -102,16 +102,14 @@ def boot_imputed(
         statistic, dataset, form, **{name: given[name] for name in variables}
     )
     _check_scheme(scheme, design)
+    call = replace(call, data=_renumbered(call.data))
     call, design, scheme = counted(call, design, scheme, given["counts"], False, dataset)
 
     own_form = setup.make_form(
         given["kwargs"], None, given["columns"], pass_rng=given["pass_rng"], vectorized=False
     )
-    imputing = _Imputing(impute, m, own_form, call.data)
-    first, second = (imputing.of_full_data(call) for _ in range(2))
-    imputing = replace(imputing, analysis=setup.bind(statistic, *first, R=1))
-    if not agrees(imputing.estimate_on(*second), imputing.estimate_on(*first), np.zeros(1)):
-        notes.append(_UNSEEDED)
+    imputing, of_trial = _after_trial(_Imputing(impute, m, own_form, call.data), statistic, call)
+    notes += of_trial
     # The groups' codes travel as one more argument, since the imputer needs all the rows at once.
     ungrouped = replace(call, data=replace(call.data, groups=()))
     settings = setup.make_settings(given["n_jobs"], given["progress"])
@@ -134,6 +132,19 @@ def _with_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
     return given
 
 
+def _renumbered(data: Dataset) -> Dataset:
+    """Drawn rows would repeat their labels, and an imputer that assigns by label would then go astray.
+
+    Labels that repeat already may be ids, and stay.
+    """
+    members = []
+    for rows in data.members:
+        if is_pandas(rows.data, "Series", "DataFrame") and rows.data.index.is_unique:
+            rows = as_rows(rows.data.reset_index(drop=True))
+        members.append(rows)
+    return replace(data, members=tuple(members))
+
+
 def _check_scheme(scheme: Scheme, design: Design) -> None:
     traits = scheme.traits(design)
     if scheme.yields != "rows":
@@ -147,6 +158,15 @@ def _check_scheme(scheme: Scheme, design: Design) -> None:
     )
 
 
+class _Completed(NamedTuple):
+    """One imputation, and what it takes to call the statistic on it."""
+
+    incomplete: Dataset
+    filled: Dataset
+    call: Call
+    plan: Plan
+
+
 @dataclass(frozen=True, eq=False)
 class _Imputing:
     """The statistic of a resample after each of m imputations, as a matrix."""
@@ -158,39 +178,49 @@ class _Imputing:
     analysis: Evaluator | None = None  # Bound to one imputation of those.
     _is_pooled = True
 
-    def of_full_data(self, call: Call) -> tuple[Call, Plan]:
-        """One imputation, which shows the outputs, and any fault before the run starts."""
-        if call.counted is not None:
-            call = call.on_rows(call.counted.repeated(call.counted.counts))
-        return self._completed(call.data.originals(), call.sample_weight, seed=0)
-
     def __call__(
         self, *arguments: Any, rng: np.random.Generator, sample_weight: Any = None
     ) -> Array:
         weights = (
             np.concatenate(sample_weight) if isinstance(sample_weight, tuple) else sample_weight
         )
-        rows = []
-        for seed in rng.integers(_SEEDS, size=self.m).tolist():
-            rows.append(self.estimate_on(*self._completed(arguments, weights, seed)))
-        return np.array(rows)
+        seeds = rng.integers(_SEEDS, size=self.m).tolist()
+        return np.array(
+            [self.estimate_on(self.completed(arguments, weights, seed)) for seed in seeds]
+        )
 
-    def estimate_on(self, call: Call, plan: Plan) -> Array:
+    def estimate_on(self, completed: _Completed) -> Array:
         assert self.analysis is not None
         with held_warnings():  # A built-in has warned of the full data already.
-            return self.analysis.estimate_on(call, plan)
+            return self.analysis.estimate_on(completed.call, completed.plan)
 
-    def _completed(self, arguments: tuple[Any, ...], weights: Any, seed: int) -> tuple[Call, Plan]:
+    def completed(self, arguments: tuple[Any, ...], weights: Any, seed: int) -> _Completed:
         groups = self.like.groups
         own = arguments[:-1] if groups else arguments
         incomplete = Dataset(tuple(map(as_rows, own)), self.like.is_tuple, self.like.independent)
-        in_order = bool(groups) or weights is not None
-        data = completed(self.impute, incomplete, seed, self.form.columns, in_order)
+        filled = completing.imputed(self.impute, incomplete, seed)
+        if groups or weights is not None:
+            completing.check_order(incomplete, filled)
+        data = completing.analysed(filled, self.form.columns)
         if groups:
             data = with_groups(data, Groups(arguments[-1], groups))
-        return Call(data, self.form, weights), make_plan(
-            make_design(data, None, None), None, seed, 1
-        )
+        plan = make_plan(make_design(data, None, None), None, seed, 1)
+        return _Completed(incomplete, filled, Call(data, self.form, weights), plan)
+
+
+def _after_trial(
+    imputing: _Imputing, statistic: Statistics, call: Call
+) -> tuple[_Imputing, list[Note]]:
+    """Impute the full data, which shows the outputs, and any fault before the run starts."""
+    if call.counted is not None:
+        call = call.on_rows(call.counted.repeated(call.counted.counts))
+    first = imputing.completed(call.data.originals(), call.sample_weight, seed=0)
+    second = imputing.completed(call.data.originals(), call.sample_weight, seed=0)
+    imputing = replace(imputing, analysis=setup.bind(statistic, first.call, first.plan, R=1))
+    notes = completing.about_observed_values(first.incomplete, first.filled)
+    if not agrees(imputing.estimate_on(second), imputing.estimate_on(first), np.zeros(1)):
+        notes.append(_UNSEEDED)
+    return imputing, notes
 
 
 def _pooled(unpooled: Run, imputing: _Imputing, data: Dataset, statistic: Statistics) -> Run:

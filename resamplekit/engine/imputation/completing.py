@@ -7,19 +7,18 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import Dataset, as_dataset, is_pandas, list_labels, select
+from resamplekit.errors import Note
 
 
-def completed(
-    impute: Callable[[Any, int], Any], data: Dataset, seed: int, columns: Any, in_order: bool
-) -> Dataset:
-    """The statistic's arguments after one imputation. `in_order` is whether rows must keep their places."""
-    returned = impute(data.pack(data.whole()), seed)
-    filled = _as_given(returned, data)
-    if in_order:
-        _check_order(data, filled)
-    analysed = select(filled, columns)
-    _check_no_gaps(analysed, columns)
-    return analysed
+def imputed(impute: Callable[[Any, int], Any], data: Dataset, seed: int) -> Dataset:
+    return _as_given(impute(data.pack(data.whole()), seed), data)
+
+
+def analysed(filled: Dataset, columns: Any) -> Dataset:
+    """The statistic's arguments."""
+    arguments = select(filled, columns)
+    _check_no_gaps(arguments, columns)
+    return arguments
 
 
 def _as_given(returned: Any, data: Dataset) -> Dataset:
@@ -77,20 +76,35 @@ def _check_no_gaps(data: Dataset, columns: Any) -> None:
         )
 
 
-def _check_order(data: Dataset, filled: Dataset) -> None:
-    after = dict(_columns(filled))
+def check_order(data: Dataset, filled: Dataset) -> None:
+    for name, is_moved in _altered_columns(data, filled):
+        if is_moved:
+            raise ValueError(
+                f"impute moved observed values of {name!r}, but by= and sample_weight= are matched to "
+                "its rows by position. Return the rows in the order in which they came."
+            )
+
+
+def about_observed_values(data: Dataset, filled: Dataset) -> list[Note]:
+    changed = [name for name, is_moved in _altered_columns(data, filled) if not is_moved]
+    if not changed:
+        return []
+    text = (
+        f"impute changed observed values of {list_labels(changed)}. It should only fill in the gaps, and "
+        "keep the columns in their order. Transform the data beforehand, or in the statistic."
+    )
+    return [Note(text, serious=True)]
+
+
+def _altered_columns(data: Dataset, filled: Dataset) -> Iterator[tuple[Any, bool]]:
+    """Those of numbers whose observed values are not in their places, and whether they are elsewhere."""
+    filled_columns = dict(_columns(filled))
     for name, before in _columns(data):
-        if (
-            name not in after
-            or before.dtype.kind not in "biuf"
-            or after[name].shape != before.shape
-        ):
+        after = filled_columns.get(name)
+        if after is None or after.shape != before.shape:
             continue
-        if after[name].dtype.kind not in "biuf":
+        if before.dtype.kind not in "biuf" or after.dtype.kind not in "biuf":
             continue
         observed = ~np.isnan(before)
-        if not np.allclose(before[observed], after[name][observed], rtol=1e-5):
-            raise ValueError(
-                f"impute changed or moved observed values of {name!r}, but by= and sample_weight= are "
-                "matched to its rows by position. Return the rows in the order in which they came."
-            )
+        if not np.allclose(before[observed], after[observed], rtol=1e-5):
+            yield name, bool(np.isin(np.float32(before[observed]), np.float32(after)).all())

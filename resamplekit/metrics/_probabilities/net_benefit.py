@@ -47,7 +47,7 @@ class NetBenefits(WeightedKernel, AdditiveKernel):
         for name, x, odds in zip(self.names, self.thresholds, self.odds.tolist(), strict=True):
             treat_all = prevalence - (1 - prevalence) * odds
             point = Point("decision", name, float(x), baseline=treat_all)
-            self.facts.append(Facts(range=(-odds, 1), smooth=True, _point=point))
+            self.facts.append(Facts(range=(-np.inf, 1), smooth=True, _point=point))
 
     def tally(self, weights: Array) -> Array:
         from resamplekit.metrics._confusion import count_kernels

@@ -19,13 +19,13 @@ _MOST_OWN_COLUMNS = 5  # With these, nine refits in ten lose rank.
 def check_options(method: str, statistic: Any, weights: Any, strata: Any, scheme: Any) -> None:
     check_choice(method, "method", METHODS)
     as_scheme(scheme)
-    check_choice(weights, "weights", (None, *MULTIPLIERS))
     if statistic is not None and not callable(statistic):
         raise TypeError(
             f"statistic must be a function of a refit's results; got {statistic!r:.60}."
         )
     if weights is not None and method != "wild":
         raise ValueError('weights= is for method="wild". Weights of rows belong in the fit.')
+    check_choice(weights, "weights", (None, *MULTIPLIERS))
     if method != "cases" and (strata is not None or scheme is not None):
         raise ValueError(f'strata= and scheme= are for method="cases", not {method!r}.')
 

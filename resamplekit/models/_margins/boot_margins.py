@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from resamplekit.errors import one_warning
+from resamplekit.errors import check_count, one_warning
 from resamplekit.models._bootstrap import checks
 from resamplekit.models._bootstrap.driver import boot_refits, finished
 from resamplekit.models._bootstrap.resampling import Resampling, make_resampling
@@ -17,7 +17,7 @@ from resamplekit.models._refitting.family import read_fit
 from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.result import BootResult, result_of, run_of
 from resamplekit.schemes import Scheme
-from resamplekit.statistic import GroupedName
+from resamplekit.statistic import GroupedName, Point
 from resamplekit.text import listed
 
 
@@ -78,6 +78,8 @@ def boot_margins(
     >>> effect.names, effect.t0.round(2).tolist()
     (('1 - 0',), [0.36])
     """
+    if R is not None:
+        check_count(R, "R")
     checks.check_options(method, None, weights, strata, scheme)
     family, columns = read_fit(fit)
     if family.mean_range is None:
@@ -101,7 +103,8 @@ def boot_margins(
             rows, columns, method, clusters, strata, scheme, weights, has_statistic=False
         )
         names = tuple(settings.designs)
-        result = _as_groups(boot_refits(_statistic(resampling, names), resampling, options))
+        result = boot_refits(_statistic(resampling, names), resampling, options)
+        result = _as_groups(result, variable, settings.numbers)
         remark = _remark(resampling, variable, names)
         return finished(result, rows, resampling, [*settings.notes, *notes], remark)
 
@@ -114,10 +117,20 @@ def _statistic(resampling: Resampling, names: tuple[str, ...]) -> Margins | Batc
     return margins
 
 
-def _as_groups(result: BootResult) -> BootResult:
-    """An identity link can predict outside the usual range, which then is not stated."""
+def _as_groups(result: BootResult, variable: str, numbers: list[float]) -> BootResult:
+    """The values of a continuous variable also lie on a curve."""
     run = run_of(result)
+    # An identity link can predict outside the usual range, which then is not stated.
     outputs = run.outputs.holding_for(np.vstack([run.t0, run.t]))
+    if numbers:
+        points = (
+            Point("margins", *each, x_label=str(variable))
+            for each in zip(run.names, numbers, strict=True)
+        )
+        facts = (
+            replace(own, _point=point) for own, point in zip(outputs.facts, points, strict=True)
+        )
+        outputs = replace(outputs, facts=tuple(facts))
     grouped_names = tuple(GroupedName(name, "") for name in run.names)
     return result_of(replace(run, outputs=replace(outputs, grouped_names=grouped_names)))
 

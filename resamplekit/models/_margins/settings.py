@@ -8,6 +8,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import as_vector, group_names, level_codes, list_labels
 from resamplekit.errors import Note, check_memory
+from resamplekit.models._margins.linked_columns import about_linked_columns
 from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.models._refitting.formula import design_matrix, named_in
 
@@ -15,6 +16,7 @@ from resamplekit.models._refitting.formula import design_matrix, named_in
 class Settings(NamedTuple):
     designs: dict[str, Array]  # By the name of the value.
     notes: list[Note]
+    numbers: list[float]  # The values, if the variable is continuous.
 
 
 def read_settings(rows: FitRows, variable: Any, values: Any) -> Settings:
@@ -26,17 +28,19 @@ def read_settings(rows: FitRows, variable: Any, values: Any) -> Settings:
         )
     kept = _kept_rows(rows)
     observed = rows.table[variable].iloc[kept]
-    notes = _about_derived_columns(rows.table[regressors].iloc[kept], variable)
+    notes = about_linked_columns(rows.table[regressors].iloc[kept], variable)
     if _is_categorical(observed, rows.formula, variable):
         settings = _observed_levels(observed, values, variable)
+        numbers = []
     else:
         settings = _numbers(observed, values, variable)
+        numbers = list(settings.values())
         notes += _about_extrapolation(observed, settings, variable)
     check_memory(
         24 * len(settings) * rows.fit.model.exog.size, f"{len(settings):,} values", "Pass fewer."
     )
     designs = {name: _design(rows, kept, variable, value) for name, value in settings.items()}
-    return Settings(designs, notes)
+    return Settings(designs, notes, numbers)
 
 
 def _regressors(rows: FitRows) -> list[Any]:
@@ -157,31 +161,3 @@ def _about_extrapolation(observed: Any, settings: dict[str, Any], variable: Any)
         "is extrapolated, and rests on the model's form alone. Keep values= within that range."
     )
     return [Note(text, serious=True)]
-
-
-def _about_derived_columns(predictors: Any, variable: Any) -> list[Note]:
-    """Whether another column is a power of the variable, or its product with a third."""
-    numeric = [name for name in predictors if predictors[name].dtype.kind in "biuf"]
-    if variable not in numeric:
-        return []
-    columns = {name: np.asarray(predictors[name], np.float64) for name in numeric}
-    x = columns.pop(variable)
-    with np.errstate(all="ignore"):
-        forms = [x**2, x**3, np.log(x), np.sqrt(x), (x - x.mean()) ** 2]
-    for name, column in columns.items():
-        products = [x * other for key, other in columns.items() if key != name]
-        if any(_is_multiple(column, form) for form in (*forms, *products)):
-            text = (
-                f"The column {name} was computed from {variable} before the fit, so it keeps its observed "
-                f"values when {variable} is set, and the means are wrong. Write that term in the "
-                f"formula, as in I({variable} ** 2) or {variable}:x."
-            )
-            return [Note(text, serious=True)]
-    return []
-
-
-def _is_multiple(column: Array, form: Array) -> bool:
-    size = form @ form
-    if not 0 < size < np.inf:
-        return False
-    return np.allclose(column, form * (column @ form / size), rtol=1e-6, atol=0)

@@ -20,7 +20,7 @@ from resamplekit.statistic import Facts, Kernel
 _ONCE = np.ones((1, 1))  # The counts of rows that each count once.
 _AT_LIMIT = Note(
     "In {count} resamples a level was absent or the outcome was separated in part, so some coefficients "
-    "had no estimate. The means still had one, at the limit of the likelihood, and were kept."
+    "had no estimate. The means that still had one, at the limit of the likelihood, were kept."
 )
 
 

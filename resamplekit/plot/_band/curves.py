@@ -10,7 +10,7 @@ from resamplekit._types import Array
 from resamplekit.ci import Interval
 from resamplekit.data import as_vector
 from resamplekit.roc import RocBand
-from resamplekit.statistic import contrast_of
+from resamplekit.statistic import Point, contrast_of
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ _FRAMES = {
     ),
     "decision": Frame("Threshold probability", "Net benefit", strategies=True),
     "incidence": Frame("Time", "Cumulative incidence", steps=True, from_zero=True),
+    "margins": Frame("", "Standardized mean"),
     "precision": Frame("Recall", "Precision", shares=True, square=True),
     "survival": Frame("Time", "Survival probability", steps=True, shares=True),
 }
@@ -105,7 +106,7 @@ def _stated_curves(interval: Interval) -> list[Curve]:
         if point is None:
             return []
         label = _curve_label(interval, j, point.name)
-        frame = _frame(point.curve, point.contrast)
+        frame = _frame(point)
         places_of[label, frame][j] = point.x
     return [
         Curve.of(label, list(places), list(places.values()), frame)
@@ -119,12 +120,16 @@ def _curve_label(interval: Interval, output: int, point_name: str) -> str:
     measure = interval.names[output]
     if interval._context.grouped_names:
         group, measure = interval._context.grouped_names[output]
+    if not measure and group == point_name:  # The groups are the places, as margins' values are.
+        return ""
     statistic = "" if measure == point_name else measure.removesuffix(f"[{point_name}]")
     return ", ".join(part for part in (group, statistic) if part)
 
 
-def _frame(curve: str, contrast: str) -> Frame:
-    frame = _FRAMES[curve]
+def _frame(point: Point) -> Frame:
+    frame = _FRAMES[point.curve]
+    frame = replace(frame, x=point.x_label or frame.x, y=point.y_label or frame.y)
+    contrast = point.contrast
     if not contrast:
         return frame
     preposition = "of" if "ratio" in contrast else "in"

@@ -76,7 +76,7 @@ class Contrast:
             return None
         if a.curve != b.curve or a.name != b.name:
             return None
-        return Point(a.curve, a.name, (a.x + b.x) / 2, contrast=self.kind)
+        return a._replace(x=(a.x + b.x) / 2, cases=0.0, contrast=self.kind, baseline=None)
 
 
 def _both_smooth(a: Facts, b: Facts) -> bool | None:

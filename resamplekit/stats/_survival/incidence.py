@@ -12,6 +12,11 @@ from resamplekit.statistic import Kernel, from_kernel
 from resamplekit.stats._survival.follow_up import FollowUp
 from resamplekit.stats._survival.kaplan_meier import Heights
 
+_NONE_CENSORED = Note(
+    "No status is 0, so no row was taken as censored. If 1 means censored, as it often does in R, pass "
+    "status - 1."
+)
+
 
 @from_kernel
 def cumulative_incidence(
@@ -67,6 +72,8 @@ def cumulative_incidence(
             f"{list_labels(np.unique(codes).tolist())}. Check cause=."
         )
         warn([Note(text, serious=True)])
+    if set(np.unique(codes).tolist()) == {1, 2}:
+        kernel.notes = (*kernel.notes, _NONE_CENSORED)
     return kernel
 
 

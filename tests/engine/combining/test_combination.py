@@ -182,9 +182,20 @@ def test_a_file_remembers_which_rows_were_kept(tmp_path):
         rk.combine({"a": rk.load(tmp_path / "a"), "b": model(data=without("m", 4))})
 
 
-def test_rows_that_were_sorted_and_renumbered_are_noted():
+@pytest.mark.parametrize(
+    "coarsen", [lambda d: d, lambda d: (3 * d).round(), lambda d: 1 * (d > 0.5)]
+)
+def test_rows_that_were_sorted_and_renumbered_are_noted(coarsen):
+    data = coarsen(DATA[["x", "m", "y"]])
     with pytest.warns(rk.ResampleWarning, match="same values in different rows"):
-        rk.combine({"a": model(), "b": model(data=DATA.sort_values("y", ignore_index=True))})
+        rk.combine(
+            {"a": model(data=data), "b": model(data=data.sort_values("y", ignore_index=True))}
+        )
+
+
+def test_rows_that_nothing_links_are_said_to_be_paired_by_position():
+    results = {name: rk.boot(np.mean, DATA[name].to_numpy(), 99, rng=1) for name in "xy"}
+    assert noted(rk.ci.normal(rk.combine(results)), "taken to be the same units")
 
 
 @pytest.mark.filterwarnings("error")

@@ -169,6 +169,29 @@ def test_counted_rows_are_imputed_one_by_one():
     assert sizes == {90}
 
 
+def test_an_imputer_may_assign_by_label():
+    def by_label(d, seed):
+        gaps = d.index[d.y.isna()]
+        d.loc[gaps, "y"] = pd.Series(impute(d, seed).y.to_numpy())[gaps]
+        return d
+
+    close(
+        rk.boot_imputed(both, DATA.set_axis(range(60, 0, -1)), by_label, 60, rng=1).t, imputed().t
+    )
+
+
+@pytest.mark.parametrize(
+    ("events", "text"), [(2, "is their median"), (8, "on the log scale it is")]
+)
+def test_a_ratio_to_few_events_is_noted(events, text):
+    y = np.concatenate([np.arange(40) < events, np.arange(40) < 20, [np.nan] * 10])
+    arm = np.repeat([0, 1, 0], [40, 40, 10])
+    fill = lambda y, seed: np.where(np.isnan(y), np.random.default_rng(seed).random(90) < 0.1, y)
+    ratio = rk.boot_imputed(np.mean, y, fill, 100, by=arm, rng=1).contrasts("ratio", reference=0)
+    assert np.isfinite(ratio.t0)
+    assert noted(rk.ci.auto(ratio), text)
+
+
 def test_a_group_that_a_resample_lacks_is_nan():
     result = imputed(rk.stats.mean, columns="y", by=np.arange(60) == 0)
     assert 0 < result["True"].n_failed < 60
@@ -244,6 +267,11 @@ def test_noise_that_swamps_the_resamples_is_noted():
 def test_refusals_name_the_cause(imputer, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         rk.boot_imputed(both, DATA, imputer, 10, **options)
+
+
+def test_an_imputer_that_mixes_up_the_columns_is_noted():
+    with pytest.warns(rk.ResampleWarning, match="changed observed values"):
+        rk.boot_imputed(both, DATA, lambda d, seed: impute(d, seed).to_numpy()[:, ::-1], 10, rng=1)
 
 
 def test_an_imputer_that_ignores_its_seed_is_noted():

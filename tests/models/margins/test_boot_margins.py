@@ -190,6 +190,12 @@ def test_refusals_name_the_cause(fit, variable, values, message):
         boot_margins(fit(), variable, 3, values=values)
 
 
+@pytest.mark.usefixtures("figures")
+def test_a_numeric_variable_is_drawn_at_its_values():
+    (axes,) = rk.plot.band(boot_margins(logit(), "age", 199, values=[30, 40, 70], rng=1)).axes
+    assert (axes.get_xlabel(), list(axes.lines[0].get_xdata())) == ("age", [30, 40, 70])
+
+
 def test_data_that_changed_after_the_fit_are_refused():
     data = DATA.copy()
     fit = logit(data=data)
@@ -204,9 +210,12 @@ def test_data_that_changed_after_the_fit_are_refused():
         ("y ~ age", "age", [50, 90], "mean at 90 is extrapolated"),
         ("y ~ age + age2", "age", [50], "age2 was computed from age"),
         ("y ~ treated + age + both", "treated", None, "both was computed from treated"),
+        ("y ~ arm + age + both", "arm", None, "both was computed from arm"),
+        ("y ~ young + old", "old", None, "No row has both old and young"),
     ],
 )
 def test_doubtful_settings_warn(formula, variable, values, message):
-    data = DATA.assign(age2=DATA.age**2 / 100, both=DATA.age * DATA.treated)
+    data = DATA.assign(age2=(DATA.age - 55) ** 2, both=(DATA.age - 55) * DATA.treated)
+    data = data.assign(young=1 * (DATA.age < 40), old=1 * (DATA.age > 60))
     with pytest.warns(rk.ResampleWarning, match=message):
         boot_margins(logit(formula, data), variable, 3, values=values)

@@ -38,7 +38,8 @@ from resamplekit.statistic import UNKNOWN
 _TAIL = 0.005  # A pick must be bounded at 99%, whatever the level, so that the levels nest.
 _NO_STATISTIC = Note(
     "This result was loaded without its statistic, which most of the methods that auto picks from "
-    "need. For a better interval, use rk.load(path, statistic, data).",
+    "need. For a better interval, use rk.load(path, statistic, data); or, for a model or a combined "
+    "result, run it again with rng=result.seed.",
     serious=True,
 )
 
