@@ -49,6 +49,7 @@ class Context:
     convention: str = "standard"
     plan: Plan | None = None
     R: int = 0
+    target: str = "sampling"  # Of the replicates.
     remarks: tuple[str, ...] = ()  # Sentences for the methods text.
     version: str = __version__  # That which made the replicates.
     general: tuple[Note, ...] = ()  # The notes on all outputs.
@@ -73,6 +74,7 @@ class Context:
             convention=convention,
             plan=run.plan,
             R=run.R,
+            target=run.traits.target,
             remarks=run.remarks,
             version=run.saved.version,
             grouped_names=run.outputs.grouped_names or (),
@@ -83,9 +85,9 @@ class Context:
         )
 
     @property
-    def posterior(self) -> bool:
-        """Whether the interval is a credible interval."""
-        return self.plan is not None and self.plan.traits.target == "posterior"
+    def sort(self) -> str:
+        """The word before "interval"."""
+        return {"posterior": "credible", "prediction": "prediction"}.get(self.target, "confidence")
 
     def at(self, outputs: Sequence[int]) -> "Context":
         """The context of some of the outputs."""
@@ -178,7 +180,7 @@ class Interval(Printable):
                 f"An interval is indexed by name: {list_labels(self.names)}. Its limits are .low "
                 "and .high."
             )
-        where = find(self.names, key)
+        where = find(self.names, key, np.shape(self.estimate))
 
         def pick(values: Any) -> Any:
             return None if values is None else frozen(np.ravel(values)[where], np.shape(where))
@@ -194,7 +196,7 @@ class Interval(Printable):
             n_used=pick(self.n_used),
             z0=pick(self.z0),
             acceleration=pick(self.acceleration),
-            _context=self._context.at(np.atleast_1d(where).tolist()),
+            _context=self._context.at(np.ravel(where).tolist()),
         )
 
     def __format__(self, spec: str) -> str:

@@ -31,6 +31,17 @@ FULL_SIZE = Need(lambda t: not t.resized, "come from samples of another size")
 FIXED_SIZE = Need(lambda t: t.fixed_size, "vary in size, so they cannot be resampled again")
 EXCHANGEABLE = Need(lambda t: t.exchangeable, "have no units to delete or to resample again")
 
+_NOT_SAMPLING = {
+    "corrected": (
+        "its replicates are corrected for bias already, and do not centre on the estimate. Plain ones "
+        "come from bias_correction=False"
+    ),
+    "prediction": (
+        'it is for a parameter, and these are predictions of new observations. kind="mean" gives a '
+        "parameter"
+    ),
+}
+
 
 class Serves(NamedTuple):
     """Which outputs a method for some statistics serves, and what those are. Rows must be plain."""
@@ -85,15 +96,18 @@ class Method:
         plan = run.plan
         if run.imputations is not None and (EXCHANGEABLE in self.needs or self.unit_by_unit):
             return "each resample was imputed at random, which would swamp the effect of deleting a row"
-        if plan is not None and plan.listed is not None:
+        if plan is not None and plan.listed is not None and not run.predicts:
             if self.name == "auto" or self.name in plan.listed:
                 return None
             return "the scheme does not list it"
         if plan is not None and plan.one_pass and EXCHANGEABLE in self.needs:
             return "it needs the rows again, and a result from a Dask frame does not keep them"
         for need in self.needs:
-            if not need.holds(run.traits):
-                return f"its replicates {need.otherwise}"
+            if need.holds(run.traits):
+                continue
+            if need is SAMPLING and run.traits.target in _NOT_SAMPLING:
+                return _NOT_SAMPLING[run.traits.target]
+            return f"its replicates {need.otherwise}"
         return None
 
     def served(self, run: Run) -> Array:
@@ -144,6 +158,14 @@ def valid_methods(run: Run, special: bool = False) -> list[str]:
             valid.append(method)
     valid.sort(key=lambda method: (len(method.needs), method.two_sided))
     return [method.name for method in valid]
+
+
+def check_parameter(run: Run, purpose: str) -> None:
+    if run.predicts:
+        raise ValueError(
+            f"{purpose} concerns a parameter, but this result holds predictions of new observations. "
+            'Use kind="mean" or, for the chance of passing a value, np.mean(result.t > value, axis=0).'
+        )
 
 
 def label_of(name: str) -> str:

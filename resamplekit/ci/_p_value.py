@@ -9,7 +9,7 @@ import numpy as np
 from resamplekit.ci._checks.advice import NoteWithCures
 from resamplekit.ci._choice import common_outputs, resolve
 from resamplekit.ci._distribution import End, Limit, cdf, pdf, ppf
-from resamplekit.ci._method import METHODS, Alternative, Convention
+from resamplekit.ci._method import METHODS, Alternative, Convention, check_parameter
 from resamplekit.ci._recipe import Prepared, Request, Rule
 from resamplekit.errors import Note, check_choice, warn
 from resamplekit.result import BootResult, Run, frozen, run_of
@@ -93,6 +93,7 @@ def invertible(
     run: Run, method: str, alternative: str, **options: Any
 ) -> tuple[Run, Callable[[], Prepared]]:
     """Check the arguments. Give the outputs that the method covers, and the costly work to call."""
+    check_parameter(run, "A test")
     Request(0.95, alternative)  # It checks the alternative.
     check_choice(method, "method", [name for name, each in METHODS.items() if not each.two_sided])
     (chosen,) = resolve(method, options)

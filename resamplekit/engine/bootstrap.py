@@ -264,4 +264,4 @@ def group_by_group(run: Run, statistic: Statistics) -> Run:
     shape = (len(groups), len(order) // len(groups))
     reordered = run.through(Step.picking(order), replace(run.outputs.at(order), shape=shape))
     # A pooled run has no evaluator to take the step, so it is extended as a pick is.
-    return reordered if run.unpooled is None else replace(reordered, whole=run)
+    return reordered if run.derived_from is None else replace(reordered, whole=run)

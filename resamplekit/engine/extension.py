@@ -53,9 +53,11 @@ def extended(run: Run, by: int) -> Run:
         return replace(run.with_values(values), events=before.events, mapped_from=(before, step))
     if run.combined_from:
         return with_longer_sources(run, [extended(source, by) for source in run.combined_from])
-    if run.unpooled is not None:
-        unpooled = extended(run.unpooled, by)
-        return replace(run.with_values(unpooled.t), events=unpooled.events, unpooled=unpooled)
+    if run.derived_from is not None:
+        source, derive = run.derived_from
+        longer = extended(source, by)
+        values = np.concatenate([run.values, derive(longer.t[run.R :], range(run.R, longer.R))])
+        return replace(run.with_values(values), events=longer.events, derived_from=(longer, derive))
     return _with_more_replicates(run, by)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -96,6 +96,16 @@ def figure_of(ax: "Axes") -> "Figure":
 def legend_above(ax: "Axes", handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
     place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
     legend(ax, handles, labels, ncols=min(len(labels), 4), columnspacing=1.2, **place, **options)
+
+
+def shared_legend(axes: Sequence["Axes"], entries: Mapping[str, Any], owns_figure: bool) -> None:
+    """One for all the panels. It goes above the first, if that is the only one or they are the user's."""
+    handles = list(entries.values())
+    if len(axes) == 1 or not owns_figure:
+        legend_above(axes[0], handles, list(entries))
+    else:
+        place = {"loc": "outside upper center", "ncols": min(len(entries), 4)}
+        legend(figure_of(axes[0]), handles, list(entries), **place)
 
 
 def label_rows(ax: "Axes", labels: Sequence[str]) -> None:

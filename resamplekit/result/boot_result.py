@@ -31,7 +31,7 @@ class BootResult(Printable):
 
     ``result["name"]`` is the result for one output. A list of names, a slice, or the stem of a group such as
     ``"f1"`` for ``f1[a]`` and ``f1[b]``, picks several. A group of ``by=`` is picked by its name or by
-    its value, such as a date.
+    its value, such as a date. A tuple that is no name selects by axis, as in ``result[:, 2, 0]``.
 
     Attributes
     ----------

@@ -24,6 +24,8 @@ def mapped(run: Run, f: Callable[[Any], Any]) -> Run:
     apply = partial(_apply, run.outputs, layout)
     outputs = run.outputs.after(Step(partial(apply, f)), layout.shape, names)
     values = apply(f, run.values)
+    if any(facts._is_fixed for facts in run.outputs.facts):
+        outputs = outputs.with_constants(values)
     spot_check = SpotCheck.of(outputs.estimate, values)
     inputs = np.array([run.t0, run.values[spot_check.r]])
     step = Step(_Later(apply, Pinned(f), spot_check, inputs))

@@ -1,9 +1,11 @@
 """Finding outputs by name."""
 
+import math
 import re
 from collections import defaultdict
 from functools import cached_property
 from numbers import Integral
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -11,11 +13,14 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.data import find_label, is_label, list_labels
 
+Places = int | list[Any]  # One output's, or a list of them, which is nested for several axes.
 
-def find(names: tuple[str, ...], key: Any) -> int | list[int]:
+
+def find(names: tuple[str, ...], key: Any, shape: tuple[int, ...] = ()) -> Places:
     """The place of one output, or the places of a list or slice of them, or of a stem such as ``f1``.
 
-    An integer is a position, unless the labels are themselves numbers.
+    An integer is a position, unless the labels are themselves numbers. A tuple that names nothing
+    selects along the axes of `shape`.
     """
     if isinstance(key, str) and key in names:
         return names.index(key)
@@ -24,7 +29,28 @@ def find(names: tuple[str, ...], key: Any) -> int | list[int]:
         if not places:
             raise KeyError(f"{key} picks none of the {len(names)} outputs.")
         return places
-    return _Finder(names).find(key)
+    try:
+        return _Finder(names).find(key)
+    except KeyError:
+        if not _selects_by_axis(key, shape):
+            raise
+    return _by_axis(key, shape)
+
+
+def _selects_by_axis(key: Any, shape: tuple[int, ...]) -> bool:
+    if not isinstance(key, tuple) or not shape:
+        return False
+    return all(isinstance(each, Integral | slice | list | EllipsisType) for each in key)
+
+
+def _by_axis(key: tuple[Any, ...], shape: tuple[int, ...]) -> Places:
+    try:
+        places = np.arange(math.prod(shape)).reshape(shape)[key]
+    except IndexError as error:
+        raise KeyError(f"The outputs have the shape {shape}: {error}.") from None
+    if not places.size:
+        raise KeyError(f"{key} picks none of the outputs, which have the shape {shape}.")
+    return places.tolist()
 
 
 class _Finder:
@@ -71,8 +97,8 @@ class _Finder:
         return -len(self.names) <= int(key) < len(self.names) and not self.numeric
 
 
-def names_at(names: tuple[str, ...], where: int | list[int]) -> tuple[str, ...]:
-    return tuple(names[place] for place in np.atleast_1d(where))
+def names_at(names: tuple[str, ...], where: Places) -> tuple[str, ...]:
+    return tuple(names[place] for place in np.ravel(where))
 
 
 class Replicate(np.ndarray):

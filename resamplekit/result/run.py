@@ -13,7 +13,7 @@ from resamplekit._version import __version__
 from resamplekit.data import Dataset, Groups
 from resamplekit.errors import Note
 from resamplekit.result.deletions import Jackknife, PendingJackknife
-from resamplekit.result.names import find
+from resamplekit.result.names import Places, find
 from resamplekit.result.pooling import PooledReference, pool
 from resamplekit.result.reference import Reference
 from resamplekit.schemes import Plan, Traits
@@ -71,7 +71,9 @@ class Run:
     combined_from: tuple["Run", ...] = ()  # Those whose outputs stand side by side here.
     # After imputation, the outputs by resample and imputation. `t` is their mean in each resample.
     imputations: Array | None = None
-    unpooled: "Run | None" = None  # The run that makes those, with an output for each imputation.
+    predicts: bool = False  # Whether the replicates are new observations.
+    # The run that is extended in this one's place, and what turns its replicates into `values`.
+    derived_from: "tuple[Run, Callable[[Array, range], Array]] | None" = None
     row_labels: Any = None  # Of the rows that a model's fit kept, since its data have none.
     # For each contrast, by name: its kind and its two sides.
     parents: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -94,6 +96,8 @@ class Run:
     def traits(self) -> Traits:
         if self.plan is None:
             return _SUPPLIED
+        if self.predicts:
+            return Traits(target="prediction", shows_bias=False)
         if self.imputations is not None:  # The estimate is the replicates' mean, and is noisy.
             return replace(self.plan.traits, exchangeable=False, shows_bias=False)
         return self.plan.traits
@@ -206,9 +210,9 @@ class Run:
         return self.remember(("head", count), shortened)
 
     def pick(self, key: Any) -> "Run":
-        return self.at(find(self.names, key))
+        return self.at(find(self.names, key, self.outputs.shape))
 
-    def at(self, where: int | list[int]) -> "Run":
+    def at(self, where: Places) -> "Run":
         picked = self.through(Step.picking(where), self.outputs.at(where))
         return replace(picked, whole=self if self.whole is None else self.whole)
 
@@ -228,7 +232,7 @@ class Run:
             whole=None,
             mapped_from=None,
             combined_from=(),
-            unpooled=None,
+            derived_from=None,
         )
 
     def __getstate__(self) -> dict[str, Any]:

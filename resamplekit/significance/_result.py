@@ -93,8 +93,8 @@ class HypothesisTest(Printable):
         return tuple(note.text for note in notes_of_test(self))
 
     def __getitem__(self, key: Any) -> "HypothesisTest":
-        where = find(self.names, key)
-        outputs = np.atleast_1d(where)
+        where = find(self.names, key, np.shape(self.pvalue))
+        outputs = np.ravel(where)
 
         def pick(values: Any) -> Any:
             return None if values is None else frozen(np.ravel(values)[where], np.shape(where))

@@ -24,6 +24,12 @@ class Point(NamedTuple):
     x_label: str = ""  # If the kind of curve does not say.
     y_label: str = ""
 
+    def mapped(self) -> "Point | None":
+        """After an elementwise function, such as a log model's exp. Most kinds then lose their sense."""
+        if self.curve not in ("forecast", "dated forecast", "regression"):
+            return None
+        return self._replace(y_label="")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Facts:
@@ -75,6 +81,11 @@ class Facts:
         object.__setattr__(self, "range", (low, high))
         if self._point is not None:  # A file holds it as a list.
             object.__setattr__(self, "_point", Point(*self._point))
+
+    @property
+    def _is_fixed(self) -> bool:
+        """Whether it is constant by construction."""
+        return self.range[0] == self.range[1]
 
 
 UNKNOWN = Facts()

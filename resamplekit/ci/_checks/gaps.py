@@ -26,6 +26,8 @@ _GAP = Note(
 
 
 def about_gap(run: Run, output: int, dist: Distribution) -> list[Note]:
+    if run.traits.target == "corrected":  # Such replicates lean away from the estimate on purpose.
+        return []
     facts = run.outputs.facts[output]
     is_near_top = facts.range[1] - dist.t0 < dist.t0
     if facts.smooth or is_near_top or not _has_shape_of_a_gap(dist):

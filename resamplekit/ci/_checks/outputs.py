@@ -40,7 +40,9 @@ def _find(run: Run, convention: str) -> list[list[Note]]:
     notes = []
     for j, (dist, facts) in enumerate(zip(distributions, run.outputs.facts, strict=True)):
         own = _about_reference(run, j) + about_pooled_estimate(run, j)
-        if has_pole(run, j, dist):  # It explains whatever else the shape shows.
+        if run.predicts or (facts._is_fixed and dist.usable and dist.constant):
+            own += about_failures(dist, None)  # The other checks concern a parameter that varies.
+        elif has_pole(run, j, dist):  # It explains whatever else the shape shows.
             own += about_failures(dist, tails.get(j))
             is_said = facts.smooth is not None and run.events[SIGN_CHANGE] > 0
             if not is_said:

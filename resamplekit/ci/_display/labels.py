@@ -23,7 +23,7 @@ def abbreviation(interval: Interval) -> str:
     naming = interval._context.naming
     if naming.kind:
         return naming.kind
-    word = "CrI" if interval._context.posterior else "CI"
+    word = {"confidence": "CI", "credible": "CrI", "prediction": "PI"}[interval._context.sort]
     return f"simultaneous {word}" if naming.simultaneous else word
 
 
@@ -31,7 +31,7 @@ def title(intervals: Sequence[Interval]) -> str:
     """Such as "Confidence intervals, ordinary bootstrap of 40 rows; R = 999; seed 1"."""
     context = intervals[0]._context
     plan = context.plan
-    subject = "credible interval" if context.posterior else "confidence interval"
+    subject = f"{context.sort} interval"
     if context.alternative != "two-sided":
         subject = f"one-sided {subject}"
     if len(intervals) > 1 or len(intervals[0].names) > 1:

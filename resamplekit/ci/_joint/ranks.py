@@ -11,7 +11,7 @@ from resamplekit.ci._checks.failures import about_dropped
 from resamplekit.ci._distribution import Distribution, distributions_of, ppf
 from resamplekit.ci._interval import Context, Interval, Row, make_interval
 from resamplekit.ci._joint.familywise import each_miss
-from resamplekit.ci._method import NOT_NULL, Method, Naming
+from resamplekit.ci._method import NOT_NULL, Method, Naming, check_parameter
 from resamplekit.ci._recipe import Request, warned
 from resamplekit.ci._sample import fewest_units
 from resamplekit.data import list_labels
@@ -71,6 +71,7 @@ def ranks(result: BootResult, level: float = 0.95) -> Interval:
     """
     request = Request(level)
     run = run_of(result)
+    check_parameter(run, "An interval for a rank")
     if run.traits.target == "null":
         _RANKS.check(run)
     run, families = _families(run)

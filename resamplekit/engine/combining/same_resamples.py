@@ -46,6 +46,9 @@ def _check_draws_rows(name: str, run: Run) -> None:
     elif run.imputations is not None:
         reason = "is imputed, and separate imputations are not of the same completed data"
         cure = "Give rk.boot_imputed a dict of statistics."
+    elif run.predicts:
+        reason = "holds predictions, and two such runs with one seed share their new errors"
+        cure = 'Predict all the rows in one call, or combine results of kind="mean".'
     elif plan.one_pass:
         reason = "is from a Dask frame, whose rows cannot be compared"
         cure = "Give rk.boot a dict of statistics."

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -223,10 +224,15 @@ def _after_trial(
     return imputing, notes
 
 
+def _by_imputation(m: int, t: Array, replicates: range) -> Array:
+    return t.reshape(len(replicates) * m, -1)
+
+
 def _pooled(unpooled: Run, imputing: _Imputing, data: Dataset, statistic: Statistics) -> Run:
     assert imputing.analysis is not None
     outputs = imputing.analysis.outputs
-    values = unpooled.t.reshape(-1, len(outputs.names))
+    by_imputation = partial(_by_imputation, imputing.m)
+    values = by_imputation(unpooled.t, range(unpooled.R))
     run = replace(
         unpooled,
         data=data,
@@ -234,7 +240,7 @@ def _pooled(unpooled: Run, imputing: _Imputing, data: Dataset, statistic: Statis
         evaluator=None,
         jackknife=None,
         imputations=values.reshape(unpooled.R, imputing.m, -1),
-        unpooled=unpooled,
+        derived_from=(unpooled, by_imputation),
     )
     remark = (
         f"Missing values were imputed {imputing.m} times in each resample, and the estimates from all "

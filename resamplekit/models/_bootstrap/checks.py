@@ -16,13 +16,12 @@ _MOST_SHRINKAGE = 0.1
 _MOST_OWN_COLUMNS = 5  # With these, nine refits in ten lose rank.
 
 
-def check_options(method: str, statistic: Any, weights: Any, strata: Any, scheme: Any) -> None:
-    check_choice(method, "method", METHODS)
+class Shrinkage(Note):
+    """A note that residuals are smaller than errors. Predictions allow for that."""
+
+
+def check_options(method: str, weights: Any, strata: Any, scheme: Any) -> None:
     as_scheme(scheme)
-    if statistic is not None and not callable(statistic):
-        raise TypeError(
-            f"statistic must be a function of a refit's results; got {statistic!r:.60}."
-        )
     if weights is not None and method != "wild":
         raise ValueError('weights= is for method="wild". Weights of rows belong in the fit.')
     check_choice(weights, "weights", (None, *MULTIPLIERS))
@@ -31,6 +30,12 @@ def check_options(method: str, statistic: Any, weights: Any, strata: Any, scheme
 
 
 def check_method(fit: Any, family: Family, method: str, clustered: bool) -> None:
+    if family.is_series and (clustered or method == "cases"):
+        raise ValueError(
+            f'method="cases" and clusters= are not valid for this {type(fit.model).__name__} fit: drawing '
+            "rows would break the order of the series. Leave them out, and it is rebuilt from the "
+            "residuals. For blocks, give rk.boot a function that fits it, and scheme=Stationary(...)."
+        )
     valid = family.methods
     subject = f"this {type(fit.model).__name__} fit"
     if clustered:
@@ -98,10 +103,11 @@ def about_method(
         )
     n = len(columns["endog"])
     p = len(family.names)
-    if method in ("residuals", "wild") and p / n > _MOST_SHRINKAGE:
-        texts.append(
+    notes = [Note(text, serious=True) for text in texts]
+    if method in ("residuals", "wild") and p / n > _MOST_SHRINKAGE and not family.is_series:
+        text = (
             f"With {p} coefficients for {n} rows, residuals understate the variance by about "
             f"{p / n:.0%}. Prefer a studentized interval, which allows for that."
         )
-    notes = [Note(text, serious=True) for text in texts]
+        notes.append(Shrinkage(text, serious=True))
     return notes + family.about_method(fit, columns, method)

@@ -5,12 +5,60 @@ from dataclasses import replace
 from typing import Any
 
 from resamplekit.engine import boot
-from resamplekit.errors import Note, warn
+from resamplekit.errors import Note, check_choice, check_count, warn
+from resamplekit.models._bootstrap import checks
 from resamplekit.models._bootstrap.failures import about_failures
 from resamplekit.models._bootstrap.resampling import Resampling
-from resamplekit.models._refitting.columns import CLUSTER, row_weights
+from resamplekit.models._refitting.columns import CLUSTER, Columns, row_weights
+from resamplekit.models._refitting.family import read_fit
 from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.result import BootResult, result_of, run_of
+from resamplekit.schemes import Scheme
+
+
+def read_model(
+    fit: Any,
+    method: str | None,
+    weights: str | None,
+    strata: Any,
+    scheme: Scheme | None,
+    bias_correction: bool | None = None,
+) -> tuple[FitRows, Columns, str]:
+    """The fit's rows and family, its columns, and the method, which by default is the family's first."""
+    check_choice(method, "method", (None, *checks.METHODS))
+    check_choice(bias_correction, "bias_correction", (None, True, False))
+    family, columns = read_fit(fit)
+    if method is None:
+        method = family.methods[0]
+    checks.check_options(method, weights, strata, scheme)
+    if bias_correction is None or bias_correction:
+        corrected = family.with_bias_correction(columns, method, weights or "rademacher")
+        if corrected is not None:
+            family = corrected
+        elif bias_correction:
+            raise ValueError(
+                f"bias_correction= is for AutoReg and VAR fits, not the {family.description}. Drop it."
+            )
+    return FitRows(fit, family), columns, method
+
+
+def run_options(
+    R: int | None,
+    rng: Any,
+    on_error: str,
+    n_jobs: int | None,
+    progress: bool | None,
+    checkpoint: Any,
+) -> dict[str, Any]:
+    """Those that go to `boot` as they are."""
+    return {
+        "R": None if R is None else check_count(R, "R"),
+        "rng": rng,
+        "on_error": on_error,
+        "n_jobs": n_jobs,
+        "progress": progress,
+        "checkpoint": checkpoint,
+    }
 
 
 def boot_refits(statistic: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:
@@ -42,7 +90,8 @@ def finished(
 ) -> BootResult:
     """Warn, and say what was refitted. `of_estimates` is whether the outputs are the coefficients."""
     notes = [*notes, *about_failures(result, resampling, of_estimates)]
+    # A note that turned out to be serious is not also said in passing.
+    notes = [note for note in notes if note.serious or replace(note, serious=True) not in notes]
     warn(notes)
-    refitted = f"Each replicate refitted the {resampling.family.description}."
-    run = run_of(result).noted(notes, refitted, *remarks)
+    run = run_of(result).noted(notes, *resampling.family.remarks, *remarks)
     return result_of(replace(run, row_labels=rows.labels))

@@ -93,8 +93,17 @@ class Frames:
         if self.refusal:
             raise ValueError(self.refusal)
         response = pd.DataFrame(data.endog, data.row_labels, np.atleast_1d(data.ynames))
-        design = pd.DataFrame(data.exog, data.row_labels, data.xnames[: data.exog.shape[1]])
+        if data.exog is None:
+            return response
+        design = pd.DataFrame(data.exog, data.row_labels, _regressor_names(data))
         return pd.concat([response, design], axis=1)
+
+
+def _regressor_names(data: Any) -> list[Any]:
+    """A model of a series lists its lags too, but its regressors keep their own names."""
+    if is_pandas(data.orig_exog, "DataFrame"):
+        return list(data.orig_exog.columns)
+    return data.xnames[: data.exog.shape[1]]
 
 
 def read_frames(rows: FitRows, columns: Columns, clusters: Any) -> Frames:

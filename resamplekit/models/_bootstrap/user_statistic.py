@@ -174,7 +174,7 @@ def _labelled(
     fit = rows.fit
     family = resampling.family
     labels = Labels(levels=family.levels)
-    if rows.index is not None:
+    if rows.index is not None and not family.is_series:  # A series always keeps its labels.
         response = fit.model.endog_names  # A bool or string outcome has a name for each level.
         labels = replace(
             labels,

@@ -1,6 +1,8 @@
 """The models that `boot_model` refits, one family to a file. Importing a file registers its family."""
 
 from resamplekit.models._families import (
+    arima,
+    autoreg,
     cox,
     discrete,
     gee,
@@ -10,4 +12,5 @@ from resamplekit.models._families import (
     negative_binomial,
     quantile,
     robust_linear,
+    var,
 )

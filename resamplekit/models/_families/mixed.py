@@ -1,6 +1,7 @@
 """Linear mixed models: statsmodels' MixedLM."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,9 +16,11 @@ from resamplekit.models._refitting.family import (
     coefficient_names,
     must_exist,
     refuse,
+    refuse_observations,
     register,
 )
 from resamplekit.models._refitting.labels import Labels
+from resamplekit.models._refitting.observations import FromDistribution, NewObservations
 from resamplekit.recorder import recording
 
 _RIDGE = 1e-9  # statsmodels inverts the relative covariance, and mishandles one below 1e-10.
@@ -127,6 +130,23 @@ class Mixed(Family):
         fixed_part = columns["exog"] @ estimates[: self.n_fixed]
         random_part = (columns["z"] * effects[groups]).sum(axis=1)
         return rng.normal(fixed_part + random_part, np.sqrt(estimates[-1]))
+
+    def new_observations(
+        self, fit: Any, columns: Columns, new: Columns, method: str
+    ) -> NewObservations:
+        """Each comes from a new group of its own."""
+        z = columns["z"]
+        k = len(self.effects)
+        of_components = np.split(np.square(z), self._component_starts, axis=1)[1:]
+        sizes = np.column_stack([z[:, :k], *(each.sum(axis=1) for each in of_components)])
+        if np.ptp(sizes, axis=0).any():
+            refuse_observations(
+                "The mixed model has random slopes, and predictions take only random intercepts."
+            )
+        size = len(new["exog"])
+        rows = new | {"z": np.tile(z[0], (size, 1)), GROUP: np.arange(size)}
+        remark = "Each new observation was drawn for a new group, from the distribution that a refit gave."
+        return FromDistribution(simulate=partial(self.simulate, rows), size=size, remark=remark)
 
     # Our own likelihood.
 

@@ -1,6 +1,7 @@
 """Negative binomial regression with an estimated dispersion."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,7 @@ from resamplekit.models._refitting.family import (
     register,
 )
 from resamplekit.models._refitting.labels import Labels
+from resamplekit.models._refitting.observations import FromDistribution, NewObservations
 from resamplekit.models._refitting.solver import Problem, Solver
 from resamplekit.recorder import recording
 
@@ -109,6 +111,13 @@ class NegativeBinomial(Family):
             shape = means / alpha if self.form == "nb1" else 1 / alpha
             means = rng.gamma(shape, means / shape)
         return rng.poisson(means).astype(np.float64)
+
+    def new_observations(
+        self, fit: Any, columns: Columns, new: Columns, method: str
+    ) -> NewObservations:
+        remark = "Each new observation was drawn from the distribution that a refit gave it."
+        size = len(new["exog"])
+        return FromDistribution(simulate=partial(self.simulate, new), size=size, remark=remark)
 
     def _moment_estimate(self, columns: Columns, means: Array) -> float:
         """Of alpha, from the Poisson fit. It has the sign of alpha's score at zero."""

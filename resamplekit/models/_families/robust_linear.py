@@ -1,6 +1,7 @@
 """Robust linear models by M-estimation: statsmodels' RLM."""
 
 import copy
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,6 +10,7 @@ import numpy as np
 
 from resamplekit.models._refitting.columns import Columns
 from resamplekit.models._refitting.family import coefficient_names, register
+from resamplekit.models._refitting.observations import NewObservations, ResidualErrors
 from resamplekit.models._refitting.regression import AGREEMENT, MOST_ITERATIONS, Regression
 
 
@@ -38,6 +40,15 @@ class RobustLinear(Regression):
             return False
         same_scale = np.isclose(results.scale, fit.scale, rtol=AGREEMENT, atol=0)
         return bool(same_scale) and super().reproduces(fit, results)
+
+    def new_observations(
+        self, fit: Any, columns: Columns, new: Columns, method: str
+    ) -> NewObservations:
+        n, p = columns["exog"].shape
+        inflation = math.sqrt(n / (n - p))
+        pool = inflation * (columns["endog"] - self.linear_predictor(columns))
+        errors = ResidualErrors(pool, inflation if method == "residuals" else 1.0)
+        return self.around_prediction(columns, new, errors, "the residuals")
 
     def converged(self, results: Any) -> bool:
         return bool(results.fit_history["iteration"] < MOST_ITERATIONS and results.scale > 0)

@@ -6,15 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from resamplekit.errors import check_count, one_warning
-from resamplekit.models._bootstrap import checks
-from resamplekit.models._bootstrap.driver import boot_refits, finished
+from resamplekit.errors import one_warning
+from resamplekit.models._bootstrap.driver import boot_refits, finished, read_model, run_options
 from resamplekit.models._bootstrap.resampling import Resampling, make_resampling
 from resamplekit.models._margins.settings import read_settings
 from resamplekit.models._margins.standardized import BatchedMargins, Margins, design_key
 from resamplekit.models._refitting.columns import prior_weights, total_offset
-from resamplekit.models._refitting.family import read_fit
-from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.result import BootResult, result_of, run_of
 from resamplekit.schemes import Scheme
 from resamplekit.statistic import GroupedName, Point
@@ -78,29 +75,19 @@ def boot_margins(
     >>> effect.names, effect.t0.round(2).tolist()
     (('1 - 0',), [0.36])
     """
-    if R is not None:
-        check_count(R, "R")
-    checks.check_options(method, None, weights, strata, scheme)
-    family, columns = read_fit(fit)
+    options = run_options(R, rng, on_error, n_jobs, progress, checkpoint)
+    rows, columns, chosen = read_model(fit, method, weights, strata, scheme)
+    family = rows.family
     if family.mean_range is None:
         raise ValueError(
-            f"boot_margins averages predicted means, but the {family.description} is not a model of the "
-            "mean. Compute what you need from each refit, with boot_model(fit, statistic=...)."
+            f"boot_margins averages predicted means, but the {family.description} is not a regression for "
+            "the mean. Compute what you need from each refit, with boot_model(fit, statistic=...)."
         )
-    rows = FitRows(fit, family)
     settings = read_settings(rows, variable, values)
     columns = columns | {design_key(name): design for name, design in settings.designs.items()}
-    options = {
-        "R": R,
-        "rng": rng,
-        "on_error": on_error,
-        "n_jobs": n_jobs,
-        "progress": progress,
-        "checkpoint": checkpoint,
-    }
     with one_warning():
         resampling, notes = make_resampling(
-            rows, columns, method, clusters, strata, scheme, weights, has_statistic=False
+            rows, columns, chosen, clusters, strata, scheme, weights, has_statistic=False
         )
         names = tuple(settings.designs)
         result = boot_refits(_statistic(resampling, names), resampling, options)
@@ -123,14 +110,10 @@ def _as_groups(result: BootResult, variable: str, numbers: list[float]) -> BootR
     # An identity link can predict outside the usual range, which then is not stated.
     outputs = run.outputs.holding_for(np.vstack([run.t0, run.t]))
     if numbers:
-        points = (
-            Point("margins", *each, x_label=str(variable))
-            for each in zip(run.names, numbers, strict=True)
+        places = zip(run.names, numbers, strict=True)
+        outputs = outputs.with_points(
+            Point("margins", *each, x_label=str(variable)) for each in places
         )
-        facts = (
-            replace(own, _point=point) for own, point in zip(outputs.facts, points, strict=True)
-        )
-        outputs = replace(outputs, facts=tuple(facts))
     grouped_names = tuple(GroupedName(name, "") for name in run.names)
     return result_of(replace(run, outputs=replace(outputs, grouped_names=grouped_names)))
 

@@ -38,7 +38,7 @@ class Margins:
 
     @property
     def facts(self) -> Facts:
-        return mean_facts(self.family)
+        return self.family.mean_facts
 
     def __call__(self, data: Any) -> dict[str, Any]:
         columns = with_response(self.fixed, data)
@@ -129,13 +129,6 @@ class _Reweighted(Kernel):
 
     def cautions(self, tally: tuple[Array, Array]) -> dict[Note, Array]:
         return {_AT_LIMIT: tally[1]}
-
-
-def mean_facts(family: Family) -> Facts:
-    bounds = family.mean_range
-    assert bounds is not None
-    scales = {(0.0, 1.0): "logit", (0.0, np.inf): "log"}
-    return Facts(range=bounds, transform=scales.get(bounds), smooth=True)
 
 
 def _lie_in_span(designs: list[Array], x: Array) -> list[bool]:

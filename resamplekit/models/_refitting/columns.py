@@ -56,7 +56,7 @@ def prior_weights(columns: Columns) -> Array:
 
 
 def total_offset(columns: Columns) -> Array:
-    zeros = np.zeros(len(columns["endog"]))
+    zeros = np.zeros(len(columns["exog"]))
     return zeros + columns.get("offset", 0) + np.log(columns.get("exposure", 1))
 
 

@@ -11,9 +11,11 @@ from resamplekit._types import Array
 from resamplekit.errors import Note
 from resamplekit.models._refitting.columns import CLUSTER, GROUP, Columns, same_groups
 from resamplekit.models._refitting.labels import UNLABELLED, Labels
-from resamplekit.models._refitting.solver import Solver, orthonormalizer
+from resamplekit.models._refitting.observations import NewObservations
+from resamplekit.models._refitting.solver import orthonormalizer
 from resamplekit.recorder import recording
 from resamplekit.schemes import Parametric, Scheme
+from resamplekit.statistic import Facts
 
 Options = dict[str, Any]  # Keywords of a model's fit().
 _AGREEMENT = 0.05  # In standard errors.
@@ -33,7 +35,8 @@ class Family(ABC):
 
     names: tuple[str, ...]  # Of the estimates.
     description: str  # For the methods text.
-    methods: tuple[str, ...] = ("cases",)  # Those that suit this fit, if there are no clusters.
+    # Those that suit this fit, if there are no clusters. The first is the default.
+    methods: tuple[str, ...] = ("cases",)
     # For each column of codes, such as strata or groups, the user's label of each code.
     levels: Mapping[str, Array] = field(default_factory=dict)
     # Columns of the formula's data that the fit used, but that statsmodels left out of its frame.
@@ -44,6 +47,7 @@ class Family(ABC):
     has_errors: ClassVar[bool] = True  # Whether `bse` is on the scale of the estimates.
     simulates_groups: ClassVar[bool] = False  # Whether its distribution covers the fit's groups.
     trims_frame: ClassVar[bool] = False  # Whether statsmodels keeps no trace of rows it dropped.
+    is_series: ClassVar[bool] = False  # Whether its rows are times, each depending on those before.
     boundary: ClassVar[str] = ""  # What a fit on the boundary has, if there can be one.
 
     # Reading a fit. Take options from the results: a later fit() overwrites those on the model.
@@ -65,6 +69,15 @@ class Family(ABC):
     def about_method(self, fit: Any, columns: Columns, method: str) -> list[Note]:
         """Notes on resampling this fit by this method."""
         return []
+
+    def with_bias_correction(self, columns: Columns, method: str, weights: str) -> Self | None:
+        """The family whose refits are corrected for their bias, if it has such a correction."""
+        return None
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """Sentences for the methods text."""
+        return (f"Each replicate refitted the {self.description}.",)
 
     # Refitting.
 
@@ -89,8 +102,8 @@ class Family(ABC):
         results = self.refit(columns)
         return None if results is None else np.asarray(results.params)
 
-    def solver(self, columns: Columns) -> Solver:
-        """What refits a `batched` family on many responses or weights at once."""
+    def solver(self, columns: Columns) -> Any:
+        """What refits a `batched` family on many responses or weights at once, as `Solver` does."""
         raise NotImplementedError
 
     def failure(self, columns: Columns) -> Failure:
@@ -107,9 +120,22 @@ class Family(ABC):
         """The values that the mean can take; None if the model is not one of the mean."""
         return None
 
+    @property
+    def mean_facts(self) -> Facts:
+        bounds = self.mean_range
+        assert bounds is not None
+        scales = {(0.0, 1.0): "logit", (0.0, np.inf): "log"}
+        return Facts(range=bounds, transform=scales.get(bounds), smooth=True)
+
     def inverse_link(self, predictor: Array) -> Array:
         """The mean response. The linear predictor is from the first estimates, and any offset."""
         return predictor
+
+    def new_observations(
+        self, fit: Any, columns: Columns, new: Columns, method: str
+    ) -> NewObservations:
+        """How observations arise at the rows `new`, if the model says."""
+        refuse_observations(f"The {self.description} does not say how a new observation arises.")
 
     # Standard errors.
 
@@ -237,6 +263,10 @@ def by_hand(fit: Any, call: str) -> str:
 
 def refuse(reason: str) -> NoReturn:
     raise ValueError(f"{reason} To fit it your way in each resample, give rk.boot a function.")
+
+
+def refuse_observations(reason: str) -> NoReturn:
+    raise ValueError(f'{reason} A model of the mean still gives its interval, with kind="mean".')
 
 
 def must_exist(refit: Any) -> Any:

@@ -5,6 +5,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -28,9 +29,19 @@ from resamplekit.models._refitting.family import (
     by_hand,
     cov_type,
     must_exist,
+    refuse_observations,
     same_estimates,
 )
 from resamplekit.models._refitting.labels import Labels
+from resamplekit.models._refitting.observations import (
+    AroundPrediction,
+    FromDistribution,
+    NewObservations,
+    NormalErrors,
+    ResidualErrors,
+    about_overdispersion,
+    about_unequal_spread,
+)
 from resamplekit.models._refitting.responses import SAMPLERS, Residuals, Simulated, Wild
 from resamplekit.models._refitting.solver import Problem, Solver, mean_range, orthonormalizer
 from resamplekit.recorder import recording
@@ -135,6 +146,23 @@ class Regression(Family):
         spread = 1 / np.sqrt(prior_weights(columns))
         return Residuals(fitted, (columns["endog"] - fitted) / spread, spread)
 
+    def around_prediction(
+        self, columns: Columns, new: Columns, errors: Any, drawn: str
+    ) -> NewObservations:
+        """For a linear model whose errors share one distribution. `drawn` says where they come from."""
+        fitted = self.linear_predictor(columns)
+        return AroundPrediction(
+            design=new["exog"],
+            offset=total_offset(new),
+            fitted=must_exist(self.estimates(columns)),
+            errors=errors,
+            remark=(
+                f"Each prediction error joined a refit's error to a new error term, drawn from {drawn} "
+                "(Davison and Hinkley 1997)."
+            ),
+            notes=about_unequal_spread(fitted, columns["endog"] - fitted),
+        )
+
     def linear_predictor(self, columns: Columns) -> Array:
         return columns["exog"] @ self.refit(columns).params + total_offset(columns)
 
@@ -202,6 +230,52 @@ class GeneralizedLinear(Regression):
             return self._simulation(fit, columns)
         raw: Any = super().response_scheme(fit, columns, method, weights)
         return replace(raw, pool=raw.pool - raw.pool.mean())
+
+    def new_observations(
+        self, fit: Any, columns: Columns, new: Columns, method: str
+    ) -> NewObservations:
+        if (prior_weights(columns) != 1).any():
+            refuse_observations(
+                "The fit has weights or binomial trials, and does not say what a new row's would be."
+            )
+        if self.distribution is None:
+            return self._of_least_squares(columns, new, method)
+        if "parametric" not in self.methods:
+            refuse_observations("This quasi-likelihood fit has no distribution to draw from.")
+        name = distribution_name(self.distribution)
+        means = self.inverse_link(self.linear_predictor(columns))
+        is_poisson = name == "Poisson"
+        return FromDistribution(
+            simulate=partial(self._draw, new, float(fit.scale)),
+            size=len(new["exog"]),
+            remark="Each new observation was drawn from the distribution that a refit gave it.",
+            notes=about_overdispersion(columns["endog"], means, len(self.names))
+            if is_poisson
+            else (),
+        )
+
+    def _draw(
+        self, new: Columns, scale: float, estimates: Array, rng: np.random.Generator
+    ) -> Array:
+        means = self.inverse_link(new["exog"] @ estimates + total_offset(new))
+        sample = SAMPLERS[distribution_name(self.distribution)]
+        return sample(rng, self.distribution, means, np.ones(len(means)), scale)
+
+    def _of_least_squares(self, columns: Columns, new: Columns, method: str) -> NewObservations:
+        """Residuals are smaller than errors, by their leverage."""
+        x = columns["exog"]
+        residuals = columns["endog"] - self.linear_predictor(columns)
+        df = len(x) - x.shape[1]
+        if df < 1:
+            refuse_observations("The fit has no residual degrees of freedom.")
+        if method == "parametric":
+            normal = NormalErrors(math.sqrt(residuals @ residuals / df), df)
+            return self.around_prediction(columns, new, normal, "a normal distribution")
+        free = 1 - np.square(np.linalg.qr(x)[0]).sum(axis=1)
+        pool = residuals[free > 1e-8] / np.sqrt(free[free > 1e-8])
+        factor = math.sqrt(len(x) / df) if method == "residuals" else 1.0
+        errors = ResidualErrors(pool - pool.mean(), factor)
+        return self.around_prediction(columns, new, errors, "the residuals, adjusted for leverage")
 
     def _simulation(self, fit: Any, columns: Columns) -> Scheme:
         means = self.inverse_link(self.linear_predictor(columns))

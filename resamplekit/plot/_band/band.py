@@ -1,5 +1,6 @@
 """A vector statistic as a curve with a band."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from resamplekit import ci
@@ -9,12 +10,15 @@ from resamplekit.plot import _style
 from resamplekit.plot._band import drawing
 from resamplekit.plot._band.curves import UNPLACED, Curve, Frame, curves_of, roc_curve
 from resamplekit.plot._band.drawing import Band
-from resamplekit.result import BootResult, run_of
+from resamplekit.plot._band.history import draw_history
+from resamplekit.result import BootResult, Run, run_of
 from resamplekit.roc import RocBand
 from resamplekit.text import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_MOST_PANELS = 64
 
 
 def band(
@@ -29,14 +33,16 @@ def band(
     """The outputs as a curve, with their confidence band.
 
     `metrics.calibration_curve`, `precision_at` and `net_benefit`, and `stats.survival` and
-    `cumulative_incidence`, bring their own places and labels. Each group or model gets a curve, and
-    contrasts get a panel of their own.
+    `cumulative_incidence`, bring their own places and labels. So do margins, forecasts, a
+    regression's predictions along one predictor, and impulse responses. Each group or model gets a
+    curve, and contrasts get a panel of their own.
 
     Parameters
     ----------
     result : BootResult, Interval or RocBand
         A result gets its simultaneous band, which holds for all its curves together, and a lone curve
-        also its pointwise percentile band. The others are drawn as they are.
+        also its pointwise percentile band. Predictions and impulse responses get the pointwise
+        limits of `ci.auto` alone. The others are drawn as they are.
     level : float, optional
         For a result; 0.95 by default.
     x : array_like, optional
@@ -63,18 +69,21 @@ def band(
         main = _main_band(result, level)
         limits = main.limits
         curves = [roc_curve(limits, x)] if isinstance(limits, RocBand) else curves_of(limits, x)
+        panels = _panels(curves, merged=_style.is_single(ax))
+        are_lone = len(curves) == 1 or (
+            len(panels) == len(curves) and not any(c.label for c in curves)
+        )
         bands = [main]
-        if isinstance(result, BootResult) and len(curves) == 1:
+        if isinstance(result, BootResult) and are_lone and not _is_pointwise(run_of(result)):
             frame = curves[0].frame
             widened = x is None and (frame.shares or frame.from_zero)
             bands.append(_pointwise_band(result, limits.level, widened))
 
-    panels = _panels(curves, merged=_style.is_single(ax))
-    size = (4.8, 4.8) if all(frame.square for frame in panels) else (6.0, 4.0)
-    all_axes = _style.panels(ax, len(panels), size, columns=min(len(panels), 2))
+    all_axes = _axes(ax, list(panels))
+    entries: dict[str, Any] = {}
     for axes, (frame, own) in zip(all_axes, panels.items(), strict=True):
-        if len(curves) == 1:
-            drawing.draw_lone_curve(axes, curves[0], bands)
+        if are_lone:
+            entries = _draw_lone_curve(axes, own[0], bands, result)
         else:
             drawing.draw_curves(axes, own, main)
         drawing.draw_frame(axes, frame)
@@ -82,10 +91,39 @@ def band(
         _style.label_axes(axes, frame.x if xlabel is None else xlabel, y_text)
         if frame is UNPLACED:
             drawing.name_ticks(axes, limits.names)
+    if entries:
+        _style.shared_legend(all_axes, entries, owns_figure=ax is None)
     return _style.figure_of(all_axes[0])
 
 
+def _axes(ax: Any, frames: list[Frame]) -> list[Any]:
+    """Impulse responses make a square, with a row for each variable that responds."""
+    if len(frames) > _MOST_PANELS:
+        raise ValueError(
+            f"There are {len(frames):,} panels, and the limit is {_MOST_PANELS}. Pick some, as in "
+            "result[:, 0, :]."
+        )
+    if len(frames) > 2 and all(frame.responses for frame in frames):
+        return _style.panels(ax, len(frames), (3.6, 2.8), columns=math.ceil(math.sqrt(len(frames))))
+    size = (4.8, 4.8) if all(frame.square for frame in frames) else (6.0, 4.0)
+    return _style.panels(ax, len(frames), size, columns=min(len(frames), 2))
+
+
+def _draw_lone_curve(axes: Any, curve: Curve, bands: list[Band], result: Any) -> dict[str, Any]:
+    entries = drawing.draw_lone_curve(axes, curve, bands)
+    observed = draw_history(axes, run_of(result), curve) if isinstance(result, BootResult) else None
+    return entries if observed is None else {"observed": observed} | entries
+
+
+def _is_pointwise(run: Run) -> bool:
+    """Whether it holds predictions or impulse responses, which are read one at a time."""
+    points = [facts._point for facts in run.outputs.facts]
+    return run.predicts or all(point is not None and point.curve == "impulse" for point in points)
+
+
 def _main_band(result: Any, level: float | None) -> Band:
+    if isinstance(result, BootResult) and _is_pointwise(run_of(result)):
+        result = ci.auto(result, 0.95 if level is None else level)
     if isinstance(result, BootResult):
         interval = ci.band(result, 0.95 if level is None else level)
         return Band(f"{percent(interval.level)} simultaneous", interval)
@@ -98,6 +136,10 @@ def _main_band(result: Any, level: float | None) -> Band:
         return Band(f"{percent(result.level)} {kind}", result)
     if result._context.naming.simultaneous:
         return Band(heading(result), result)
+    if result._context.target == "prediction":
+        return Band(f"{percent(result.level)} prediction interval", result)
+    if any(result._context.picks):
+        return Band(f"{percent(result.level)} pointwise", result)
     return Band(f"{heading(result)} (pointwise)", result)
 
 

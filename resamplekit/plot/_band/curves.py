@@ -26,6 +26,9 @@ class Frame:
     null: float | None = None  # Where to draw a level line.
     from_zero: bool = False  # Whether y is a share too, but the axis ends where the curves do.
     strategies: bool = False  # Whether to draw treating all and treating none.
+    dated: bool = False  # Whether x counts days from 1970.
+    ahead: bool = False  # Whether the curve goes on from an observed series.
+    responses: bool = False  # Whether it is one of a grid of impulse responses.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +51,13 @@ _FRAMES = {
         "Predicted probability", "Observed proportion", shares=True, square=True, diagonal=True
     ),
     "decision": Frame("Threshold probability", "Net benefit", strategies=True),
+    "dated forecast": Frame("Date", "Forecast", dated=True, ahead=True),
+    "forecast": Frame("Time", "Forecast", ahead=True),
+    "impulse": Frame("Horizon", null=0, responses=True),
     "incidence": Frame("Time", "Cumulative incidence", steps=True, from_zero=True),
     "margins": Frame("", "Standardized mean"),
     "precision": Frame("Recall", "Precision", shares=True, square=True),
+    "regression": Frame("", "Prediction"),
     "survival": Frame("Time", "Survival probability", steps=True, shares=True),
 }
 
@@ -105,7 +112,7 @@ def _stated_curves(interval: Interval) -> list[Curve]:
         point = facts._point
         if point is None:
             return []
-        label = _curve_label(interval, j, point.name)
+        label = _curve_label(interval, j, point)
         frame = _frame(point)
         places_of[label, frame][j] = point.x
     return [
@@ -114,8 +121,11 @@ def _stated_curves(interval: Interval) -> list[Curve]:
     ]
 
 
-def _curve_label(interval: Interval, output: int, point_name: str) -> str:
+def _curve_label(interval: Interval, output: int, point: Point) -> str:
     """The output's group and statistic, without its place on the curve."""
+    if point.y_label:  # It has a panel of its own.
+        return ""
+    point_name = point.name
     group = ""
     measure = interval.names[output]
     if interval._context.grouped_names:
@@ -135,12 +145,12 @@ def _frame(point: Point) -> Frame:
     preposition = "of" if "ratio" in contrast else "in"
     y = f"{contrast.capitalize()} {preposition} {frame.y.lower()}"
     null = contrast_of(contrast).null
-    return Frame(frame.x, y, steps=frame.steps, square=frame.square, null=null)
+    return Frame(frame.x, y, steps=frame.steps, square=frame.square, null=null, dated=frame.dated)
 
 
 def _moved(curve: Curve, places: Array, name: Any) -> Curve:
     """At the user's places, which may be on another scale than the stated ones."""
-    frame = replace(curve.frame, x=str(name or curve.frame.x))
+    frame = replace(curve.frame, x=str(name or curve.frame.x), dated=False, ahead=False)
     in_unit_range = places.dtype.kind in "iuf" and ((places >= 0) & (places <= 1)).all()
     if not in_unit_range:
         frame = replace(frame, square=False, diagonal=False)

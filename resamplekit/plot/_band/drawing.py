@@ -19,18 +19,14 @@ class Band(NamedTuple):
     limits: Any  # An Interval or a RocBand.
 
 
-def draw_lone_curve(ax: Any, curve: Curve, bands: Sequence[Band]) -> None:
-    """With its main band, and any narrower one in a darker shade."""
+def draw_lone_curve(ax: Any, curve: Curve, bands: Sequence[Band]) -> dict[str, Any]:
+    """With its main band, and any narrower one in a darker shade. It gives the legend's entries."""
     colour = _style.look(0)["color"]
-    handles = [_draw_line(ax, curve, bands[0], {"color": "black", "marker": "o"})]
-    labels = [_style.wrapped(curve.label) or "estimate"]
+    line = _draw_line(ax, curve, bands[0], {"color": "black", "marker": "o"})
+    entries = {_style.wrapped(curve.label) or "estimate": line}
     for band, alpha in zip(bands, (0.2, 0.35), strict=False):
-        handles.append(_draw_band(ax, curve, band, (colour, alpha)))
-        labels.append(band.legend)
-    for label, line in _draw_strategies(ax, [curve], bands[0]).items():
-        handles.append(line)
-        labels.append(label)
-    _style.legend_above(ax, handles, labels)
+        entries[band.legend] = _draw_band(ax, curve, band, (colour, alpha))
+    return entries | _draw_strategies(ax, [curve], bands[0])
 
 
 def draw_curves(ax: Any, curves: Sequence[Curve], band: Band) -> None:
@@ -113,6 +109,18 @@ def draw_frame(ax: Any, frame: Frame) -> None:
         ax.set(xlim=_style.UNIT_RANGE, box_aspect=1)
     if frame.steps:
         ax.set_xlim(left=0)
+    if frame.dated:
+        _date_ticks(ax)
+    elif frame.ahead or frame.responses:
+        ax.xaxis.get_major_locator().set_params(integer=True)
+
+
+def _date_ticks(ax: Any) -> None:
+    from matplotlib import dates
+
+    locator = dates.AutoDateLocator(maxticks=8)
+    ax.xaxis.set_major_locator(locator)
+    ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
 
 
 def name_ticks(ax: Any, names: Sequence[str]) -> None:

@@ -31,7 +31,7 @@ class _Kind(NamedTuple):
     """What an interval claims, apart from its level."""
 
     alternative: str
-    posterior: bool
+    sort: str
     simultaneous: bool
 
 
@@ -103,7 +103,7 @@ def _labels(intervals: Labelled) -> tuple[str, ...]:
 
 def _kind(interval: Interval) -> _Kind:
     context = interval._context
-    return _Kind(context.alternative, context.posterior, context.naming.simultaneous)
+    return _Kind(context.alternative, context.sort, context.naming.simultaneous)
 
 
 def _is_resampled(interval: Interval) -> bool:
@@ -122,7 +122,7 @@ def _subject(kind: _Kind, levels: Sequence[float], singular: bool) -> str:
     words.append(listed(percent(level) for level in levels))
     if kind.simultaneous:
         words.append("simultaneous")
-    words.append(nouns[kind.alternative].format("credible" if kind.posterior else "confidence"))
+    words.append(nouns[kind.alternative].format(kind.sort))
     phrase = " ".join(words)
     return f"The {phrase} was" if singular else f"{phrase.capitalize()}s were"
 

@@ -79,6 +79,10 @@ REFERENCES = {
         "Judkins, D. R. (1990). Fay's method for variance estimation. Journal of Official "
         "Statistics, 6, 223-239."
     ),
+    "Kilian 1998": (
+        "Kilian, L. (1998). Small-sample confidence intervals for impulse response functions. Review of "
+        "Economics and Statistics, 80, 218-230."
+    ),
     "Künsch 1989": (
         "Künsch, H. R. (1989). The jackknife and the bootstrap for general stationary "
         "observations. Annals of Statistics, 17, 1217-1241."
@@ -108,6 +112,10 @@ REFERENCES = {
     ),
     "Owen 2007": (
         "Owen, A. B. (2007). The pigeonhole bootstrap. Annals of Applied Statistics, 1, 386-411."
+    ),
+    "Pascual, Romo and Ruiz 2004": (
+        "Pascual, L., Romo, J. and Ruiz, E. (2004). Bootstrap predictive inference for ARIMA processes. "
+        "Journal of Time Series Analysis, 25, 449-465."
     ),
     "Phipson and Smyth 2010": (
         "Phipson, B. and Smyth, G. K. (2010). Permutation p-values should never be zero: "
@@ -142,6 +150,11 @@ REFERENCES = {
         "Snowden, J. M., Rose, S. and Mortimer, K. M. (2011). Implementation of G-computation on a "
         "simulated data set: demonstration of a causal inference technique. American Journal of "
         "Epidemiology, 173, 731-738."
+    ),
+    "Stoffer and Wall 1991": (
+        "Stoffer, D. S. and Wall, K. D. (1991). Bootstrapping state-space models: Gaussian maximum "
+        "likelihood estimation and the Kalman filter. Journal of the American Statistical Association, "
+        "86, 1024-1033."
     ),
     "von Hippel and Bartlett 2021": (
         "von Hippel, P. T. and Bartlett, J. W. (2021). Maximum likelihood multiple imputation: faster "

@@ -39,7 +39,7 @@ def _method(entry: Entry) -> str:
     words.append(percent(entry.interval.level))
     if naming.simultaneous or context.naming.simultaneous:
         words.append("simultaneous")
-    words.append("credible interval" if context.posterior else "confidence interval")
+    words.append(f"{context.sort} interval")
     if context.naming.whole:
         words.append("for the rank (1 is the largest value)")
     return f"{' '.join(words)}, by {naming.phrase}"

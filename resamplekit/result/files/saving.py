@@ -28,6 +28,7 @@ def save(path: archive.Location, run: Run) -> None:
         "made_by": run.saved.version,
         "data": run.data.digest() if run.data else run.saved.data,
         "rows": rows_digest(run),
+        "predicts": run.predicts,
         "notes": [asdict(note) for note in run.fixed_notes],
         "events": [{**asdict(note), "count": count} for note, count in run.events.items()],
         "remarks": run.remarks,
@@ -67,6 +68,7 @@ def restore_run(path: archive.Location) -> Run:
             header["made_by"], header["data"], header["unsaved_kwargs"], has_facts, header["rows"]
         ),
         imputations=arrays.get("imputations"),
+        predicts=header["predicts"],
     )
     if "infinitesimal" in arrays:
         strata = arrays.get("infinitesimal_strata")

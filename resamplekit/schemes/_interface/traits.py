@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.errors import check_choice
+
+Target = Literal["sampling", "posterior", "null", "corrected", "prediction"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,8 +18,9 @@ class Traits:
 
     Parameters
     ----------
-    target : {"sampling", "posterior", "null"}
-        What the replicates are draws of.
+    target : {"sampling", "posterior", "null", "corrected", "prediction"}
+        What the replicates are draws of. "corrected" ones have had their bias taken off, and so do not
+        centre on the estimate. A "prediction" is of a new observation, and not of a parameter.
     exchangeable : bool
         Whether a draw is a sample of as many rows, or clusters, as each stratum has, which may be
         deleted one by one and resampled again.
@@ -72,7 +75,7 @@ class Traits:
     3
     """
 
-    target: Literal["sampling", "posterior", "null"] = "sampling"
+    target: Target = "sampling"
     exchangeable: bool = False
     fixed_size: bool = True
     block_length: float | None = None
@@ -93,7 +96,7 @@ class Traits:
     citation: str = ""
 
     def __post_init__(self) -> None:
-        check_choice(self.target, "target", ("sampling", "posterior", "null"))
+        check_choice(self.target, "target", get_args(Target))
         check_choice(self.centre, "centre", ("mean", "estimate"))
         if not (0 < self.scale < math.inf and self.df > 0):
             raise ValueError(f"scale and df must be above 0; got {self.scale!r} and {self.df!r}.")

@@ -76,7 +76,9 @@ class Contrast:
             return None
         if a.curve != b.curve or a.name != b.name:
             return None
-        return a._replace(x=(a.x + b.x) / 2, cases=0.0, contrast=self.kind, baseline=None)
+        return a._replace(
+            x=(a.x + b.x) / 2, cases=0.0, contrast=self.kind, baseline=None, y_label=""
+        )
 
 
 def _both_smooth(a: Facts, b: Facts) -> bool | None:

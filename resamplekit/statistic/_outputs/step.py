@@ -1,6 +1,6 @@
 """The outputs of a statistic, and functions that turn them into others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.statistic._facts import Facts, holding_for
+from resamplekit.statistic._facts import Facts, Point, holding_for
 
 
 class GroupedName(NamedTuple):
@@ -39,7 +39,7 @@ class Outputs:
         return np.array([facts.smooth is False for facts in self.facts])
 
     def at(self, where: int | Sequence[int]) -> "Outputs":
-        places = np.atleast_1d(where).astype(np.intp)
+        places = np.ravel(where).astype(np.intp)
         grouped_names = None
         if self.grouped_names is not None:
             grouped_names = tuple(self.grouped_names[j] for j in places)
@@ -57,6 +57,21 @@ class Outputs:
         facts = tuple(holding_for(own, values) for own, values in zip(self.facts, t.T, strict=True))
         return replace(self, facts=facts)
 
+    def with_constants(self, t: Array) -> "Outputs":
+        """Those that never move, while others do, are constant by construction: that is their range."""
+        with np.errstate(invalid="ignore"):
+            moves = np.abs(t - self.estimate) > 1e-13 * np.abs(self.estimate)
+        is_constant = ~moves.any(axis=0) & np.isfinite(self.estimate) & ~np.isnan(t).all(axis=0)
+        if is_constant.all():
+            return self
+        each = zip(self.facts, self.estimate.tolist(), is_constant, strict=True)
+        facts = (replace(own, range=(t0, t0)) if fixed else own for own, t0, fixed in each)
+        return replace(self, facts=tuple(facts))
+
+    def with_points(self, points: Iterable[Point | None]) -> "Outputs":
+        each = zip(self.facts, points, strict=True)
+        return replace(self, facts=tuple(replace(facts, _point=point) for facts, point in each))
+
     def after(self, step: "Step", shape: tuple[int, ...], names: tuple[str, ...]) -> "Outputs":
         """Those of any function. All that is known of them is which depend on a non-smooth one."""
         estimate = step.apply(self.estimate[np.newaxis])[0]
@@ -69,8 +84,10 @@ class Outputs:
         of_others = Facts(smooth=True if is_known else None, cells=of_cells)
         of_non_smooth = Facts(smooth=False, censored=censored)
         facts = tuple(of_non_smooth if each else of_others for each in non_smooth.tolist())
-        grouped_names = self.grouped_names if names == self.names else None
-        return Outputs(estimate, shape, names, facts, None, grouped_names)
+        if names != self.names:
+            return Outputs(estimate, shape, names, facts)
+        elementwise = Outputs(estimate, shape, names, facts, None, self.grouped_names)
+        return elementwise.with_points(own._point and own._point.mapped() for own in self.facts)
 
     def _depend_on_non_smooth(self, step: "Step", estimate: Array) -> Array:
         """Which of the step's outputs, whose values are `estimate`, move when those do."""
@@ -92,7 +109,7 @@ class Step:
 
     @classmethod
     def picking(cls, places: int | Sequence[int]) -> "Step":
-        return cls(partial(np.take, indices=np.atleast_1d(places), axis=1), linear=True)
+        return cls(partial(np.take, indices=np.ravel(places), axis=1), linear=True)
 
     def changes(self, values: Array, changes: Array) -> Array:
         """The changes in its outputs, from changes (batch, units, k) around values (batch, k)."""

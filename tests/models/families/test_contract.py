@@ -1,4 +1,4 @@
-"""What every family must do. A new one needs only its line in `EXAMPLES`."""
+"""What every family of regressions must do. A new one needs only its line in `EXAMPLES`."""
 
 import pickle
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from tests.models.families.examples import EXAMPLES, D
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
-@pytest.fixture(params=sorted(FAMILIES))
+@pytest.fixture(params=sorted(name for name, family in FAMILIES.items() if not family.is_series))
 def make(request):
     return EXAMPLES[request.param]
 

@@ -182,7 +182,12 @@ def test_the_way_to_the_paper(tmp_path):
         (logit, "age", [40, 40], "each once"),
         (lambda: logit("y ~ I(age - age.mean())"), "age", [40], "from the whole column"),
         (lambda: sm.OLS(DATA.cost, DATA.age).fit(), "age", [40], "from a formula"),
-        (lambda: smf.quantreg("cost ~ arm", DATA).fit(), "arm", None, "not a model of the mean"),
+        (
+            lambda: smf.quantreg("cost ~ arm", DATA).fit(),
+            "arm",
+            None,
+            "not a regression for the mean",
+        ),
     ],
 )
 def test_refusals_name_the_cause(fit, variable, values, message):

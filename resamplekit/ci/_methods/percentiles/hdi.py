@@ -53,7 +53,7 @@ def hdi(result: BootResult, level: float = 0.95) -> Interval:
 
 def _prepare(run: Run) -> Recipe:
     rules = [_rule(dist) for dist in distributions_of(run)]
-    if run.plan is not None and run.traits.target != "posterior":
+    if run.plan is not None and run.traits.target not in ("posterior", "prediction"):
         return Recipe(rules, [_NO_POSTERIOR])
     return Recipe(rules)
 

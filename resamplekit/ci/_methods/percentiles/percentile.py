@@ -1,6 +1,10 @@
 """The percentile interval."""
 
-from resamplekit.ci._distribution import distributions_of
+from functools import partial
+
+import numpy as np
+
+from resamplekit.ci._distribution import Distribution, Limit, distributions_of
 from resamplekit.ci._interval import Interval
 from resamplekit.ci._method import (
     FULL_SIZE,
@@ -48,7 +52,17 @@ def percentile(
 
 
 def _prepare(run: Run, convention: str = "standard") -> Recipe:
-    return Recipe([Rule(dist, dist.limit) for dist in distributions_of(run, convention)])
+    rules = []
+    for dist in distributions_of(run, convention):
+        predicts_counts = run.predicts and (dist.values % 1 == 0).all()
+        rules.append(Rule(dist, partial(_whole_limit, dist) if predicts_counts else dist.limit))
+    return Recipe(rules)
+
+
+def _whole_limit(dist: Distribution, p: float) -> Limit:
+    """A quantile may fall between two counts."""
+    limit = dist.limit(p)
+    return limit._replace(value=float(np.floor(limit.value) if p < 0.5 else np.ceil(limit.value)))
 
 
 PERCENTILE = Method(

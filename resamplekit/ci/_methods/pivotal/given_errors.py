@@ -80,6 +80,11 @@ def errors_give_a_pivot(run: Run) -> bool:
     return offers_errors(run) and bool(protocol_attribute(_error_function(run), "_is_linear"))
 
 
+def are_of_a_model(run: Run) -> bool:
+    """Whether the outputs are a refit's own estimates, which -1, 0 and 1 do not bound."""
+    return offers_errors(run) and bool(protocol_attribute(_error_function(run), "_is_refit"))
+
+
 def lost_errors(run: Run) -> bool:
     """Whether the statistic gives standard errors, but only for the outputs before a `map`."""
     return bool(_error_function(run)) and _is_mapped(run)

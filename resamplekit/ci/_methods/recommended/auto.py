@@ -19,6 +19,7 @@ from resamplekit.ci._method import (
     label_of,
     valid_methods,
 )
+from resamplekit.ci._methods.pivotal.given_errors import are_of_a_model
 from resamplekit.ci._methods.recommended.bounds import Reach
 from resamplekit.ci._methods.recommended.monotone import mapped_rules
 from resamplekit.ci._methods.recommended.picks import (
@@ -100,7 +101,8 @@ def _rules(run: Run) -> list[Rule]:
     if of_sources is not None:
         return of_sources
     rules: dict[int, Rule] = {}
-    if not run.traits.resized:  # Such replicates are rescaled after the map, not before it.
+    # Subsamples are rescaled after the map, not before it. A prediction's quantiles need no help.
+    if not run.traits.resized and not run.predicts:
         rules = mapped_rules(run, _rules)
     outputs = range(len(run.names))
     rest = [j for j in outputs if j not in rules]
@@ -169,7 +171,7 @@ def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> R
     pick, rule = attempt
     low, high = run.outputs.facts[output].range
     why = Note(f"The pick is {label_of(pick.method)}, because {pick.reason}.")
-    if not rule.resampled:
+    if not rule.resampled or run.predicts or low == high:
         return replace(rule, notes=[why, *rule.notes], bounds=(low, high))
 
     tried_studentizing = first is not None and first.method in STUDENTIZING
@@ -186,7 +188,7 @@ def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> R
 
     is_union = pick.method == "union"
     rule = rule.adjusted(clipped)
-    if is_union and (low, high) == UNKNOWN.range:
+    if is_union and (low, high) == UNKNOWN.range and not are_of_a_model(run):
         rule = rule.adjusted(Reach(rule.dist, lambda: lopsided_values(run)[:, output]).checked)
     return replace(rule, notes=[why, *notes], bounds=(low, high), allows_for_bias=is_union)
 

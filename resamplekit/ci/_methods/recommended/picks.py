@@ -30,6 +30,12 @@ _SPECIAL = {
     "order": "this is a quantile",
     "score": "this is an AUC",
 }
+# Why such replicates get the percentile interval.
+_BY_TARGET = {
+    "posterior": "the replicates are draws from a posterior",
+    "corrected": "the replicates are corrected for bias already",
+    "prediction": "the replicates are new observations",
+}
 # Tried in turn where there is no first pick, or it fails.
 _FALLBACKS = ("bca", "percentile", "basic", "normal", "bc")
 
@@ -101,8 +107,8 @@ def _after_imputing(facts: Facts, values: Array) -> Pick:
 
 
 def _pick_by_scheme(traits: Traits) -> Pick | None:
-    if traits.target == "posterior":
-        return Pick("percentile", "the replicates are draws from a posterior")
+    if traits.target in _BY_TARGET:
+        return Pick("percentile", _BY_TARGET[traits.target])
     if traits.resized:
         return Pick("basic", "the replicates come from samples of another size")
     # Percentiles ignore the degrees of freedom, so they cover less, even for a quantile.

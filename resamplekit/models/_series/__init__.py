@@ -1,0 +1,1 @@
+"""What the models of time series share: new shocks, rebuilding a series from them, and checks."""
