@@ -21,6 +21,7 @@ nav:
   - survival.md
   - models.md
   - effects.md
+  - time-series.md
   - recipes.md
   - reporting.md
   - large.md
