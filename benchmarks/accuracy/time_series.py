@@ -79,6 +79,16 @@ def impulse_responses(n, rng):
     return found
 
 
+def impacts(n, rng):
+    """Of three independent series, in a model with many lags to spare."""
+    y = np.column_stack([series(0.5, n + 4, "normal", rng) for _ in range(3)])
+    result = rk.models.boot_model(
+        VAR(y).fit(4), 199, statistic=lambda refit: np.diag(refit.orth_ma_rep(0)[0]), rng=rng
+    )
+    limits = np.transpose(rk.ci.auto(result))
+    return {f"variable {j}": (limits[j], 1.0) for j in range(3)}
+
+
 def regression(n, rng):
     x = sm.add_constant(rng.normal(size=(n + 1, 2)))
     means = x.sum(axis=1)
@@ -113,6 +123,7 @@ SETTINGS |= {
     "regression, n = 30, skewed": partial(regression, 30),
     "Poisson regression, n = 30": partial(counts, 30),
     "impulse responses, n = 100": partial(impulse_responses, 100),
+    "impacts of a VAR(4), n = 80": partial(impacts, 80),
     "ARIMA(1, 1, 0), n = 100, skewed": partial(integrated, 100),
 }
 

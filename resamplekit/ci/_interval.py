@@ -14,7 +14,7 @@ from resamplekit.ci._display.footnotes import collect_notes
 from resamplekit.ci._method import METHODS, Naming
 from resamplekit.data import list_labels
 from resamplekit.errors import Note
-from resamplekit.result import Run, find, frozen, names_at, splits_of
+from resamplekit.result import Run, along_time, find, frozen, names_at, splits_of
 from resamplekit.schemes import Plan
 from resamplekit.statistic import Facts
 from resamplekit.text import Printable, Table, to_latex, to_markdown
@@ -180,7 +180,8 @@ class Interval(Printable):
                 f"An interval is indexed by name: {list_labels(self.names)}. Its limits are .low "
                 "and .high."
             )
-        where = find(self.names, key, np.shape(self.estimate))
+        shape = np.shape(self.estimate)
+        where = find(self.names, along_time(key, shape, self._context.facts), shape)
 
         def pick(values: Any) -> Any:
             return None if values is None else frozen(np.ravel(values)[where], np.shape(where))

@@ -19,7 +19,7 @@ from resamplekit.result.files.archive import (
     write_archive,
 )
 from resamplekit.result.files.saving import restore_run
-from resamplekit.result.names import find, names_at
+from resamplekit.result.names import along_time, find, names_at
 from resamplekit.result.pooling import Pooled, pool
 from resamplekit.result.redraw import batches, need_rows
 from resamplekit.result.reference import Reference

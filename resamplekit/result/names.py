@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 from numbers import Integral
 from types import EllipsisType
@@ -12,6 +13,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import find_label, is_label, list_labels
+from resamplekit.statistic import Facts
 
 Places = int | list[Any]  # One output's, or a list of them, which is nested for several axes.
 
@@ -25,7 +27,7 @@ def find(names: tuple[str, ...], key: Any, shape: tuple[int, ...] = ()) -> Place
     if isinstance(key, str) and key in names:
         return names.index(key)
     if isinstance(key, slice):
-        places = list(range(len(names))[key])
+        places = list(range(len(names))[_by_position(names, key)])
         if not places:
             raise KeyError(f"{key} picks none of the {len(names)} outputs.")
         return places
@@ -37,10 +39,39 @@ def find(names: tuple[str, ...], key: Any, shape: tuple[int, ...] = ()) -> Place
     return _by_axis(key, shape)
 
 
+def along_time(key: Any, shape: tuple[int, ...], facts: Sequence[Facts]) -> Any:
+    """For forecasts or responses of several variables, a position or a slice picks times."""
+    is_position = isinstance(key, Integral)
+    is_range = isinstance(key, slice) and not _has_names(key)
+    if len(shape) < 2 or not (is_position or is_range):
+        return key
+    first = facts[0]._point
+    if first is None or not first.is_in_time:
+        return key
+    return (key, ...)
+
+
+def _has_names(key: slice) -> bool:
+    return isinstance(key.start, str) or isinstance(key.stop, str)
+
+
+def _by_position(names: tuple[str, ...], key: slice) -> slice:
+    """A slice from one name to another holds both, as in pandas."""
+    if not _has_names(key):
+        return key
+    start = None if key.start is None else int(np.min(find(names, key.start)))
+    stop = None if key.stop is None else int(np.max(find(names, key.stop))) + 1
+    return slice(start, stop, key.step)
+
+
 def _selects_by_axis(key: Any, shape: tuple[int, ...]) -> bool:
     if not isinstance(key, tuple) or not shape:
         return False
-    return all(isinstance(each, Integral | slice | list | EllipsisType) for each in key)
+    if all(isinstance(each, Integral | slice | list | EllipsisType) for each in key):
+        return True
+    if any(isinstance(each, slice) for each in key):
+        raise KeyError("Along axes, select by position, as in [:, 0]. Give a name alone.") from None
+    return False
 
 
 def _by_axis(key: tuple[Any, ...], shape: tuple[int, ...]) -> Places:

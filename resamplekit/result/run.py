@@ -13,7 +13,7 @@ from resamplekit._version import __version__
 from resamplekit.data import Dataset, Groups
 from resamplekit.errors import Note
 from resamplekit.result.deletions import Jackknife, PendingJackknife
-from resamplekit.result.names import Places, find
+from resamplekit.result.names import Places, along_time, find
 from resamplekit.result.pooling import PooledReference, pool
 from resamplekit.result.reference import Reference
 from resamplekit.schemes import Plan, Traits
@@ -182,10 +182,16 @@ class Run:
                 f"{purpose} needs the imputer and the statistic, which this result cannot call. Run "
                 "rk.boot_imputed again, with rng=result.seed."
             )
+        if self.evaluator is None and self.predicts:
+            raise ValueError(
+                f"{purpose} needs the fit, which a file does not hold. Run boot_predict again, with "
+                "rng=result.seed."
+            )
         if self.evaluator is None:
             raise ValueError(
                 f"{purpose} calls the statistic again. Reattach it: "
-                "rk.load(path, statistic=..., data=...)."
+                "rk.load(path, statistic=..., data=...). For a fitted model, run the bootstrap again "
+                "with rng=result.seed."
             )
         return self.evaluator.verified(plan)
 
@@ -210,7 +216,8 @@ class Run:
         return self.remember(("head", count), shortened)
 
     def pick(self, key: Any) -> "Run":
-        return self.at(find(self.names, key, self.outputs.shape))
+        shape = self.outputs.shape
+        return self.at(find(self.names, along_time(key, shape, self.outputs.facts), shape))
 
     def at(self, where: Places) -> "Run":
         picked = self.through(Step.picking(where), self.outputs.at(where))

@@ -24,6 +24,11 @@ class Point(NamedTuple):
     x_label: str = ""  # If the kind of curve does not say.
     y_label: str = ""
 
+    @property
+    def is_in_time(self) -> bool:
+        """Whether it is one of a series' forecasts or responses, whose first axis is time."""
+        return self.curve in ("forecast", "dated forecast", "impulse")
+
     def mapped(self) -> "Point | None":
         """After an elementwise function, such as a log model's exp. Most kinds then lose their sense."""
         if self.curve not in ("forecast", "dated forecast", "regression"):

@@ -20,6 +20,8 @@ class VectorAutoregression(Autoregression):
 
     trend: str
 
+    has_unbiased_covariance = True
+
     @classmethod
     def read(cls, fit: Any) -> tuple[Self, Columns]:
         model = fit.model

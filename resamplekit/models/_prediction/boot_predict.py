@@ -109,6 +109,7 @@ def boot_predict(
         resampling, notes = make_resampling(
             rows, columns, chosen, clusters, strata, scheme, weights, has_statistic=False
         )
+        notes += target.notes
         if observations is None:
             means = boot_refits(coefficients(fit, resampling, target.mean), resampling, options)
             return _laid_out(finished(means, rows, resampling, notes), target)

@@ -1,6 +1,5 @@
 """A series' next values: their dates, their mean, and simulated futures (Pascual, Romo and Ruiz 2004)."""
 
-import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import group_names, is_pandas
-from resamplekit.errors import check_count
+from resamplekit.errors import Note, check_count
 from resamplekit.models._bootstrap.coefficients import Estimand
 from resamplekit.models._prediction.new_rows import as_matrix
 from resamplekit.models._prediction.target import Target
@@ -47,10 +46,9 @@ class Futures(NewObservations):
     forecaster: Forecaster
     shocks: Shocks
     steps: int
-    inflation: float  # Residuals are smaller than shocks.
 
     def __call__(self, estimates: Array, stream: Stream, replicates: range) -> Array:
-        shocks = self.inflation * self.shocks.draw(stream, replicates, self.steps)
+        shocks = self.shocks.draw(stream, replicates, self.steps)
         with np.errstate(all="ignore"):
             return self.forecaster(estimates, shocks).reshape(len(estimates), -1)
 
@@ -75,20 +73,16 @@ def ahead(family: Series, fit: Any, columns: Columns, new: Any, steps: int | Non
         shape=size if grouped_names else (steps,),
         points=tuple(time._replace(y_label=each) for time in times for each in family.variables),
         grouped_names=grouped_names,
+        notes=_about_dates(family.observed, new, steps),
     )
 
 
 def _futures(family: Series, forecaster: Forecaster, steps: int, method: str) -> Futures:
-    shocks = family.shocks(method)
-    n = len(shocks.pool)
-    free = max(n - family.coefficient_count, 1)
-    is_unbiased = method == "parametric" and len(family.variables) > 1  # As a VAR's sigma_u is.
     source = "a normal distribution" if method == "parametric" else "the residuals"
     return Futures(
         forecaster=forecaster,
-        shocks=shocks,
+        shocks=family.unbiased_shocks(method),
         steps=steps,
-        inflation=1.0 if is_unbiased else math.sqrt(n / free),
         remark=(
             "Each future path went on from the observed series, with a refit's coefficients and new "
             f"shocks drawn from {source} (Pascual, Romo and Ruiz 2004)."
@@ -119,6 +113,25 @@ def _future_regressors(family: Series, new: Any, steps: int | None) -> tuple[Arr
     if steps > _MOST_STEPS:
         raise ValueError(f"steps is {steps:,}, and the limit is {_MOST_STEPS:,}.")
     return regressors, steps
+
+
+def _about_dates(observed: Any, new: Any, steps: int) -> tuple[Note, ...]:
+    if not all(is_pandas(each, "Series", "DataFrame") for each in (observed, new)):
+        return ()
+    if not is_pandas(new.index, "DatetimeIndex", "PeriodIndex"):
+        return ()
+    expected = _continued(observed.index, steps)
+    if type(expected) is not type(new.index):
+        return ()
+    differing = [h for h in range(steps) if expected[h] != new.index[h]]
+    if not differing:
+        return ()
+    step = differing[0]
+    text = (
+        f"The rows of new are taken in order, so its row for {new.index[step]} stands for "
+        f"{expected[step]}. If that is meant, pass new.reset_index(drop=True)."
+    )
+    return (Note(text, serious=True),)
 
 
 def _future_times(observed: Any, steps: int) -> list[Point]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.data import as_array, as_numbers, as_rows, is_pandas, list_labels, to_floats
+from resamplekit.errors import Note
 from resamplekit.models._bootstrap.coefficients import Estimand
 from resamplekit.models._prediction.target import Target
-from resamplekit.models._refitting.columns import Columns, present, total_offset
+from resamplekit.models._refitting.columns import GROUP, Columns, present, same_groups, total_offset
 from resamplekit.models._refitting.family import Options
 from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.models._refitting.formula import design_matrix, named_in
@@ -70,7 +71,25 @@ def at_new_rows(rows: FitRows, columns: Columns, new: Any, offsets: Mapping[str,
         observations=partial(rows.family.new_observations, rows.fit, columns, own),
         shape=(len(labels),),
         points=_points(rows, frame, own["exog"], labels),
+        notes=() if new is None else _about_groups(rows, columns, frame),
     )
+
+
+def _about_groups(rows: FitRows, columns: Columns, frame: Any) -> tuple[Note, ...]:
+    if not rows.family.simulates_groups or frame is None or rows.in_frame is None:
+        return ()
+    table = rows.table.iloc[rows.in_frame]
+    predictors = named_in(rows.formula, table)
+    others = [name for name in frame if name in table and name not in predictors]
+    named = [name for name in others if same_groups(table[name], columns[GROUP])]
+    if not named:
+        return ()
+    text = (
+        f"The column {named[0]!r} of new is not used. Each row is predicted for a new group of its own, "
+        "so nothing that is known of a group counts, and rows share no random effect. Drop the column "
+        "if that is meant."
+    )
+    return (Note(text, serious=True),)
 
 
 def as_frame(new: Any) -> Any:
@@ -117,10 +136,12 @@ def _design(rows: FitRows, frame: Any, new: Any) -> Array:
     data = rows.fit.model.data
     if not rows.formula:
         return as_matrix(new, data.orig_exog)
-    if frame is None or not len(frame):
+    if frame is None:
         raise TypeError(
             "The fit has a formula, so new must be a frame or a dict of its predictors."
         )
+    if not len(frame):
+        raise ValueError("new has no rows. Give it one for each prediction.")
     try:
         design = design_matrix(data, frame)
     except Exception as error:  # Each formula engine has errors of its own.

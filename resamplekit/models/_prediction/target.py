@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from resamplekit.errors import Note
 from resamplekit.models._bootstrap.coefficients import Estimand
 from resamplekit.models._refitting.observations import NewObservations
 from resamplekit.statistic import GroupedName, Point
@@ -15,3 +16,4 @@ class Target:
     shape: tuple[int, ...]
     points: tuple[Point, ...] | None = None
     grouped_names: tuple[GroupedName, ...] | None = None
+    notes: tuple[Note, ...] = ()  # On the new rows.

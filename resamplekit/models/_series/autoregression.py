@@ -9,7 +9,7 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.models._refitting.columns import Columns
-from resamplekit.models._refitting.family import Options, check_same, must_exist
+from resamplekit.models._refitting.family import Options, must_exist, refuse, same_estimates
 from resamplekit.models._refitting.labels import Labels
 from resamplekit.models._refitting.solver import orthonormalizer
 from resamplekit.models._series.family import Forecaster, Rebuilder, Series
@@ -48,7 +48,11 @@ class Autoregression(Series):
     def checked(self, columns: Columns, errors: Any) -> tuple[Self, Columns]:
         if not len(self.names):
             raise ValueError("The model has no coefficients. Give it a lag or a constant.")
-        check_same(must_exist(self.estimates(columns)), self.fitted, np.ravel(errors))
+        if not same_estimates(must_exist(self.estimates(columns)), self.fitted, np.ravel(errors)):
+            refuse(
+                "Refitting the model does not give this fit. If it was applied or appended to other "
+                "data, or its data were changed since, fit it to those."
+            )
         return self, columns
 
     def solver(self, columns: Columns) -> "LeastSquares":

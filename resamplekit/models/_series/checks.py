@@ -30,12 +30,23 @@ def about_roots(lag_matrices: Array, n: int) -> list[Note]:
     doubtful = [root for root in near if abs(root) >= 1 or _nearly_vanishes(lag_matrices, root)]
     if not doubtful:
         return []
+    largest = max(doubtful, key=abs)
     text = (
-        f"The fit has a root of modulus {max(map(abs, doubtful)):.3f}, which {n:,} observations cannot "
-        "tell from a unit root or beyond. The bootstrap is unreliable there, and intervals may be too "
-        "narrow. Difference the series, or fit an ARIMA model that does."
+        f"The fit has a root of modulus {abs(largest):.3f}, which {n:,} observations cannot tell from a "
+        "unit root or beyond. The bootstrap is unreliable there, and intervals may be too narrow. "
+        + _cure_for(largest, n)
     )
     return [Note(text, serious=True)]
+
+
+def _cure_for(root: complex, n: int) -> str:
+    cycles_per_step = abs(np.angle(root)) / (2 * np.pi)
+    if cycles_per_step * n < 2:
+        return "Difference the series, or fit an ARIMA model that does."
+    return (
+        f"The root is that of a cycle of {1 / cycles_per_step:.1f} steps. If that is a season, add "
+        "seasonal terms or a seasonal difference."
+    )
 
 
 def _nearly_vanishes(lag_matrices: Array, root: complex) -> bool:
@@ -71,7 +82,7 @@ def about_length(coefficients: int, n: int) -> list[Note]:
     if coefficients <= _MOST_SHRINKAGE * n:
         return []
     text = (
-        f"With {coefficients} coefficients in an equation for {n} observations, residuals understate the "
-        f"variance by about {coefficients / n:.0%}. Use fewer lags, or a longer series."
+        f"With {coefficients} coefficients in an equation for {n} observations, the fit follows the noise, "
+        "and intervals may be too narrow. Use fewer lags, or a longer series."
     )
     return [Note(text, serious=True)]

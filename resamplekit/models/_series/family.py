@@ -3,11 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from resamplekit._types import Array
+from resamplekit.data import is_pandas
 from resamplekit.errors import Note
 from resamplekit.models._refitting.columns import Columns
 from resamplekit.models._refitting.family import Failure, Family, refuse
@@ -34,6 +35,7 @@ class Series(Family):
     coefficient_count: int  # Of one equation.
 
     is_series = True
+    has_unbiased_covariance: ClassVar[bool] = False  # Whether it divides by the degrees of freedom.
 
     @abstractmethod
     def rebuilder(self, columns: Columns) -> Rebuilder:
@@ -58,7 +60,17 @@ class Series(Family):
         return False
 
     def shocks(self, method: str, weights: str = "rademacher") -> Shocks:
+        """Those of a rebuilt series, which has the fit's own covariance unless bias is corrected."""
+        if self.is_corrected or self.has_unbiased_covariance:
+            return self.unbiased_shocks(method, weights)
         return Shocks(self.residuals, self.covariance, method, weights)
+
+    def unbiased_shocks(self, method: str, weights: str = "rademacher") -> Shocks:
+        """Residuals are smaller than shocks, since each coefficient takes a degree of freedom."""
+        n = int(np.count_nonzero(~np.isnan(self.residuals[:, 0])))
+        factor = n / max(n - self.coefficient_count, 1)
+        covariance = self.covariance if self.has_unbiased_covariance else factor * self.covariance
+        return Shocks(factor**0.5 * self.residuals, covariance, method, weights)
 
     def response_scheme(self, fit: Any, columns: Columns, method: str, weights: str) -> Scheme:
         return RebuiltSeries(
@@ -72,7 +84,7 @@ class Series(Family):
             *checks.about_residuals(pool, self.variables),
             *checks.about_length(self.coefficient_count, len(pool)),
         ]
-        if method == "wild":
+        if method == "wild" and "sigma2" in self.names:
             notes.append(checks.WILD)
         return notes
 
@@ -90,6 +102,12 @@ class Series(Family):
 
 def check_no_gaps(model: Any) -> None:
     """Values that were dropped from either end leave the lags as they were."""
+    index = model.data.row_labels
+    if is_pandas(index, "DatetimeIndex", "PeriodIndex") and not index.is_monotonic_increasing:
+        raise ValueError(
+            "The series' dates are not in rising order, so its lags are not earlier values. Fit the "
+            "model to series.sort_index()."
+        )
     dropped = getattr(model.data, "missing_row_idx", [])
     kept = np.delete(np.arange(len(model.endog) + len(dropped)), dropped)
     gaps = kept[-1] - kept[0] + 1 - len(kept)

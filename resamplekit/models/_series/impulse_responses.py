@@ -39,10 +39,20 @@ def with_impulse_responses(
         points = (
             Point("impulse", str(h), h, y_label=each.label) for h in horizons for each in found
         )
-        outputs = outputs.with_points(points)
-    is_too_narrow = method == "wild" and any(each.is_orthogonalized for each in found)
-    notes = [replace(WILD, serious=True)] if is_too_narrow else []
+        outputs = _named(outputs.with_points(points), found)
+    is_too_narrow = any(each.is_orthogonalized for each in found)
+    notes = [replace(WILD, serious=is_too_narrow)] if method == "wild" else []
     return result_of(replace(run, outputs=outputs)), notes
+
+
+def _named(outputs: Outputs, found: list[_Response]) -> Outputs:
+    """An array's outputs are named by their places alone. A user's own labels stay."""
+    labels = [each.label for each in found]
+    places = ", ".join("0" for _ in outputs.shape)
+    if len(set(labels)) < len(labels) or not outputs.names[0].endswith(f"[{places}]"):
+        return outputs
+    horizons = range(outputs.shape[0])
+    return replace(outputs, names=tuple(f"{label}[{h}]" for h in horizons for label in labels))
 
 
 def _matches(outputs: Outputs, family: Series, fit: Any) -> list[_Response]:
@@ -53,6 +63,7 @@ def _matches(outputs: Outputs, family: Series, fit: Any) -> list[_Response]:
     found = []
     for curve in outputs.estimate.reshape(outputs.shape[0], -1).T:
         alike = [each for each in known if _agree(curve, each.values)]
+        alike += [each for each in known if _agree(curve, 100 * each.values)]  # In percent.
         if not alike:
             return []
         found.append(alike[0])

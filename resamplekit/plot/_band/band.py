@@ -8,7 +8,7 @@ from resamplekit.ci import Interval, IntervalTable, heading, pointwise_band
 from resamplekit.errors import one_warning
 from resamplekit.plot import _style
 from resamplekit.plot._band import drawing
-from resamplekit.plot._band.curves import UNPLACED, Curve, Frame, curves_of, roc_curve
+from resamplekit.plot._band.curves import MOST_PANELS, UNPLACED, Curve, Frame, curves_of, roc_curve
 from resamplekit.plot._band.drawing import Band
 from resamplekit.plot._band.history import draw_history
 from resamplekit.result import BootResult, Run, run_of
@@ -17,8 +17,6 @@ from resamplekit.text import percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_MOST_PANELS = 64
 
 
 def band(
@@ -98,9 +96,9 @@ def band(
 
 def _axes(ax: Any, frames: list[Frame]) -> list[Any]:
     """Impulse responses make a square, with a row for each variable that responds."""
-    if len(frames) > _MOST_PANELS:
+    if len(frames) > MOST_PANELS:
         raise ValueError(
-            f"There are {len(frames):,} panels, and the limit is {_MOST_PANELS}. Pick some, as in "
+            f"There are {len(frames):,} panels, and the limit is {MOST_PANELS}. Pick some, as in "
             "result[:, 0, :]."
         )
     if len(frames) > 2 and all(frame.responses for frame in frames):

@@ -1,5 +1,6 @@
 """Which outputs form a curve, and how its kind is drawn."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,7 +29,7 @@ class Frame:
     strategies: bool = False  # Whether to draw treating all and treating none.
     dated: bool = False  # Whether x counts days from 1970.
     ahead: bool = False  # Whether the curve goes on from an observed series.
-    responses: bool = False  # Whether it is one of a grid of impulse responses.
+    responses: bool = False  # Whether it is one of a grid, as impulse responses are.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,7 @@ class Curve:
         return cls(label, np.asarray(outputs, np.intp)[order], np.asarray(x)[order], frame)
 
 
+MOST_PANELS = 64
 _ROC = Frame("False positive rate", "True positive rate")
 UNPLACED = Frame("Output")  # For outputs that have no x, and are evenly spaced.
 _FRAMES = {
@@ -75,7 +77,7 @@ def curves_of(interval: Interval, x: Any) -> list[Curve]:
     stated = _stated_curves(interval)
     if x is None:
         if not stated:
-            return [_one_curve(interval, UNPLACED)]
+            return _curves_along_first_axis(interval) or [_one_curve(interval, UNPLACED)]
         return [_without_empty_bins(curve, interval) for curve in stated]
     places = as_vector(x, "x")
     name = getattr(x, "name", None)  # A Series lends its name to the axis.
@@ -93,6 +95,19 @@ def _wrong_length(places: Array, count: int) -> ValueError:
 def _one_curve(interval: Interval, frame: Frame) -> Curve:
     outputs = range(len(interval.names))
     return Curve.of("", outputs, outputs, frame)
+
+
+def _curves_along_first_axis(interval: Interval) -> list[Curve]:
+    """For an array with several axes, a panel for each place on the later ones."""
+    shape = np.shape(interval.estimate)
+    if len(shape) < 2 or shape[0] < 2 or math.prod(shape[1:]) > MOST_PANELS:
+        return []
+    outputs = np.arange(math.prod(shape)).reshape(shape)
+    curves = []
+    for place in np.ndindex(shape[1:]):
+        frame = Frame("Position", f"[:, {', '.join(map(str, place))}]", responses=True)
+        curves.append(Curve.of("", outputs[:, *place], range(shape[0]), frame))
+    return curves
 
 
 def _group_curves(interval: Interval, frame: Frame) -> list[Curve]:

@@ -133,3 +133,41 @@ def test_longer_runs_workers_and_checkpoints_give_the_same(tmp_path):
 def test_refusals_name_the_cause(name, options, message):
     with pytest.raises(ValueError, match=message):
         boot_predict(FITS[name](), R=2, **options)
+
+
+def test_a_position_or_slice_of_several_variables_forecasts_picks_times():
+    result = boot_predict(VAR(BOTH).fit(1), R=99, steps=6, rng=1)
+    close(result[:4].t, result.t[:, :4])
+    close(result[-1].t0, result.t0[-1])
+    close(rk.ci.auto(result)[:2].low, rk.ci.auto(result).low[:2])
+    with pytest.raises(KeyError, match="select by position"):
+        result[:, "sales"]
+
+
+def test_a_slice_of_dates_holds_both_ends():
+    result = boot_predict(FITS["AR"](), R=9, steps=6, rng=1)
+    assert result[result.names[1] : result.names[3]].names == result.names[1:4]
+
+
+@strict
+def test_future_regressors_of_other_dates_are_pointed_out():
+    fit = FITS["ARIMA with drift"]()
+    with pytest.warns(rk.ResampleWarning, match="taken in order, so its row for 2021-04-01"):
+        boot_predict(fit, FUTURE_X[::-1], 2, rng=1)
+
+
+def test_a_series_with_the_newest_value_first_is_refused():
+    with pytest.raises(ValueError, match="sort_index"):
+        boot_predict(AutoReg(Y[::-1], 1).fit(), steps=2)
+
+
+def test_a_loaded_forecast_says_how_to_get_more_replicates(tmp_path):
+    boot_predict(FITS["AR"](), R=9, steps=2, rng=1).save(tmp_path / "f.npz")
+    with pytest.raises(ValueError, match="boot_predict again"):
+        rk.extend(rk.load(tmp_path / "f.npz"), by=1)
+
+
+def test_a_function_of_several_variables_forecasts_gets_a_panel_for_each():
+    result = boot_predict(VAR(BOTH).fit(1), R=999, steps=6, rng=1)
+    figure = rk.plot.band(result.map(lambda paths: np.cumsum(paths, axis=0)))
+    close(figure.axes[1].lines[0].get_ydata(), result.t0[:, 1].cumsum())

@@ -165,3 +165,9 @@ def test_a_wrong_error_model_warns(fit, message):
 def test_refusals_name_the_cause(fit, options, message):
     with pytest.raises(ValueError, match=message):
         boot_predict(fit(D), R=3, **{"new": NEW} | options)
+
+
+def test_the_groups_of_new_rows_are_said_to_be_unused():
+    fit = smf.mixedlm("y ~ x", D, groups="id").fit(method="powell")
+    with pytest.warns(rk.ResampleWarning, match="'id' of new is not used"):
+        boot_predict(fit, D.head(2), 5, rng=1)

@@ -56,7 +56,7 @@ def shocks_behind(series, fit):
 
 def test_the_shocks_of_one_time_stay_together():
     fit = FITS["VAR"]()
-    centred = (fit.resid - fit.resid.mean()).to_numpy()
+    centred = (fit.resid - fit.resid.mean()).to_numpy() * np.sqrt(fit.nobs / fit.df_resid)
     sample = lambda method: boot_model(fit, 1, method, bias_correction=False, rng=1).sample(0)
     drawn = shocks_behind(sample("residuals"), fit)
     assert np.abs(drawn[:, np.newaxis] - centred).max(axis=2).min(axis=1).max() < 1e-9
@@ -152,7 +152,7 @@ def test_impulse_responses_select_by_axis_and_are_drawn_without_a_warning():
     result = boot_model(FITS["VAR"](), 99, statistic=lambda r: r.irf(4).orth_irfs, rng=1)
     close(result[:, 1, 0].t, result.t[:, :, 1, 0])
     assert result[1:, :, 0].t0.shape == (4, 2)
-    assert result[3].t0 == result.t0.ravel()[3]
+    close(result[3].t0, result.t0[3])
     interval = rk.ci.auto(result)
     close(interval[:, 1, 0].low, interval.low[:, 1, 0])
     assert tuple(interval[0, 0, 1]) == (0, 0)
@@ -184,7 +184,7 @@ SEASONAL = autoregressive(0.3, 120) + np.tile([3, 0, 0, -3], 30)
         (lambda: VAR(WALK).fit(2), "unit root"),
         (lambda: ARIMA(WALK[:, 0], order=(1, 0, 0)).fit(), "unit root"),
         (lambda: AutoReg(SEASONAL, 1).fit(), "residuals of y are correlated"),
-        (lambda: AutoReg(Y[:30], 8).fit(), "understate"),
+        (lambda: AutoReg(Y[:30], 8).fit(), "follows the noise"),
     ],
 )
 def test_a_poor_stand_in_warns(fit, message):
@@ -230,3 +230,20 @@ def test_a_sound_one_does_not(fit):
 def test_refusals_name_the_cause(fit, options, message):
     with pytest.raises(ValueError, match=message):
         boot_model(fit(), 2, **options)
+
+
+@pytest.mark.parametrize("method", ["residuals", "wild", "parametric"])
+def test_refits_of_a_var_have_the_fits_own_shock_variance(method):
+    fit = VAR(BOTH).fit(6)  # Its residuals' variance is 18% lower.
+    result = rk.models.boot_model(
+        fit, 150, method=method, statistic=lambda refit: np.diag(refit.sigma_u), rng=1
+    )
+    assert result.t.mean(axis=0) == pytest.approx(result.t0, rel=0.06)
+
+
+def test_impulse_responses_are_named_in_percent_too():
+    result = rk.models.boot_model(
+        VAR(BOTH).fit(1), 5, statistic=lambda refit: 100 * refit.orth_ma_rep(3), rng=1
+    )
+    assert result[2, 1, 0].names == ("Response of costs to sales[2]",)
+    close(result["Response of costs to sales"].t0, result.t0[:, 1, 0])
