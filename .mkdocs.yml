@@ -12,6 +12,7 @@ nav:
   - tracing.md
   - intervals.md
   - choosing.md
+  - simulation.md
   - groups.md
   - tests.md
   - designs.md

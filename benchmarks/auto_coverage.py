@@ -42,7 +42,10 @@ FAMILIAR_RANGE = (
 
 
 def simulate(setting, trials, seed):
-    """Each method's trials, indexed by their seeds, and auto's intervals by the same."""
+    """Each method's trials, indexed by their seeds, and auto's intervals by the same.
+
+    The settings differ in their statistics and designs, so each is a study of its own.
+    """
     intervals = {}
 
     def auto(result, level):
@@ -64,7 +67,7 @@ def measure(list_name, setting, trials, seed):
     """A row of the study. Shares are percentages of the trials in which the estimate is defined."""
     began = time.process_time()
     frames, intervals = simulate(setting, trials, seed)
-    is_defined = frames["percentile"]["estimate"].notna()
+    is_defined = frames["auto"]["estimate"].notna()
     frames = {method: frame[is_defined] for method, frame in frames.items()}
     widths = {method: (frame["high"] - frame["low"]).median() for method, frame in frames.items()}
     low = frames["auto"]["low"]

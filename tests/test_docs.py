@@ -44,3 +44,15 @@ def test_each_job_goes_from_a_frame_to_a_paper_in_15_lines(job, monkeypatch, tmp
     assert "| :--- |" in printed
     assert "References" in printed
     assert (tmp_path / f"{job}.pdf").stat().st_size
+
+
+@pytest.mark.usefixtures("figures")
+@pytest.mark.filterwarnings("ignore::resamplekit.ResampleWarning")
+def test_a_simulation_study_reaches_its_paper_in_20_lines(monkeypatch, tmp_path):
+    source = (ROOT / "docs/examples/simulation.py").read_text()
+    assert len(source.splitlines()) <= 20
+    monkeypatch.chdir(tmp_path)
+    exec(source.replace("trials=500", "trials=20"), {})
+    assert "Lognormal" in (tmp_path / "simulation.tex").read_text()
+    assert "20 data sets" in (tmp_path / "simulation.txt").read_text()
+    assert (tmp_path / "simulation.pdf").stat().st_size

@@ -1,4 +1,4 @@
-"""Coverage under Subsample and Crossed, and of imputing. Prints tables of designs.md and recipes.md."""
+"""Coverage under Subsample and Crossed, and of imputing. Prints tables of designs.md and effects.md."""
 
 import sys
 import warnings

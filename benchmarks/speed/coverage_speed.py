@@ -36,6 +36,14 @@ def timed(study, *problem):
     return study(*problem, TRIALS), time.perf_counter() - start
 
 
+def scaled(trials, scenarios):
+    """Milliseconds a trial."""
+    populations = {f"scenario {j}": simulate for j in range(scenarios)}
+    start = time.perf_counter()
+    rk.coverage(np.mean, populations, 1, N, R=R, trials=trials, rng=1, progress=False).to_frame()
+    return 1000 * (time.perf_counter() - start) / (trials * scenarios)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print(f"\n### {TRIALS:,} coverage trials at n = {N}, R = {R:,}, in one process\n")
@@ -45,3 +53,6 @@ if __name__ == "__main__":
         if np.abs(mine - other).max() > 0.05:
             raise SystemExit(f"Our coverage is {mine}, but SciPy's is {other}.")
         print(f"| np.{problem[0].__name__} | {seconds:.2f} | {slower / seconds:.1f}× |")
+    print("\n| Trials | Scenarios | Milliseconds a trial |\n|---:|---:|---:|")
+    for shape in ((250, 1), (4000, 1), (250, 16), (25, 160)):
+        print(f"| {shape[0]:,} | {shape[1]} | {scaled(*shape):.2f} |")

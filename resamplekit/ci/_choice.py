@@ -14,6 +14,7 @@ from resamplekit.errors import Note, check_choice, held_warnings
 from resamplekit.result import Run, result_of
 
 Methods = str | Iterable[str] | Mapping[str, str | Callable[..., Any]] | None
+Rows = tuple[list[Row], tuple[Note, ...]]  # Each output's, and the notes on all.
 DEFAULTS = ("normal", "basic", "percentile", "bca")
 
 
@@ -42,11 +43,14 @@ class Choice:
         prepared = Prepared.of(self.method, run, **self.options)
         return lambda request: self._named(prepared.interval(request))
 
-    def rows(self, run: Run, request: Request) -> tuple[list[Row], tuple[Note, ...]]:
-        """Each output's row and the notes on all, without the cost of an `Interval`."""
-        if self.method is not None:
-            prepared = Prepared.of(self.method, run, **self.options)
-            return prepared.rows(request), prepared.general(request)
+    def prepare_rows(self, run: Run) -> Callable[[Request], Rows]:
+        """As `prepare`, without the cost of an `Interval`."""
+        if self.method is None:
+            return partial(self._rows_from_user, run)
+        prepared = Prepared.of(self.method, run, **self.options)
+        return lambda request: (prepared.rows(request), prepared.general(request))
+
+    def _rows_from_user(self, run: Run, request: Request) -> Rows:
         interval = self._from_user(self.source, run, request)
         context = interval._context
         estimate, low, high = map(np.ravel, (interval.estimate, interval.low, interval.high))

@@ -33,6 +33,7 @@ from resamplekit.engine.jackknife.replicate_errors import (
 from resamplekit.engine.jackknife.smoothness import looks_smooth
 from resamplekit.engine.loading import load
 from resamplekit.engine.reach import lopsided_values
-from resamplekit.engine.running.ledger import Task
+from resamplekit.engine.running.checkpoint_file import CheckpointFile, stored_seed
+from resamplekit.engine.running.ledger import Ledger, Task
 from resamplekit.engine.running.runner import complete
 from resamplekit.engine.setup import bind, make_call, make_form, make_settings

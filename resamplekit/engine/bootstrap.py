@@ -12,7 +12,8 @@ from resamplekit.engine import setup
 from resamplekit.engine.counted import about_counting_twice, counted
 from resamplekit.engine.dask.one_pass import check_options, is_dask_frame, one_pass
 from resamplekit.engine.jackknife.deletion import pending_jackknife
-from resamplekit.engine.running.checkpoint import Checkpoint, stored_seed
+from resamplekit.engine.running.checkpoint import KIND, Checkpoint
+from resamplekit.engine.running.checkpoint_file import stored_seed
 from resamplekit.engine.running.runner import complete, evaluation
 from resamplekit.errors import Note, check_count, warn
 from resamplekit.result import BootResult, Location, Run, Settings, result_of
@@ -170,7 +171,10 @@ def boot(
     call, design, scheme = counted(call, design, scheme, counts, collapse, dataset)
     settings = setup.make_settings(n_jobs, progress)
     plan, R, settings = planned(call, design, scheme, R, rng, settings, checkpoint)
-    return result_of(resample(statistic, call, plan, R, settings, notes))
+    run = resample(statistic, call, plan, R, settings, notes)
+    if columns is not None or collapse:
+        run = replace(run, given=dataset)
+    return result_of(run)
 
 
 def planned(
@@ -186,7 +190,7 @@ def planned(
     if R is None:
         R = scheme.traits(design).R or _DEFAULT_R
     if checkpoint is not None and rng is None:
-        rng = stored_seed(checkpoint)
+        rng = stored_seed(checkpoint, KIND)
     plan = make_plan(design, scheme, as_seed(rng), R)
     if checkpoint is not None:
         settings = replace(settings, checkpoint=Checkpoint.of(checkpoint, call, plan, R))

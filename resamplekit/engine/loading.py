@@ -81,7 +81,8 @@ def _with_data(run: Run, data: Any) -> Run:
             "This result was combined from several, so it has no data of its own. Load it alone; or "
             "save and load each of those results, and combine them again."
         )
-    dataset = select(as_dataset(data, paired=not plan.design.sizes), run.form.columns)
+    given = as_dataset(data, paired=not plan.design.sizes)
+    dataset = select(given, run.form.columns)
     if plan.counted is not None and plan.counted.collapsed:
         dataset = _collapsed_as_before(dataset, plan.counted.origins)
     if run.groups is not None:
@@ -90,7 +91,7 @@ def _with_data(run: Run, data: Any) -> Run:
         raise ValueError(
             "These are not the data of the saved run. Pass the same rows, in the same order."
         )
-    return replace(run, data=dataset)
+    return replace(run, data=dataset, given=given)
 
 
 def _collapsed_as_before(dataset: Dataset, origins: Array | None) -> Dataset:

@@ -104,7 +104,7 @@ def shared_legend(axes: Sequence["Axes"], entries: Mapping[str, Any], owns_figur
     if len(axes) == 1 or not owns_figure:
         legend_above(axes[0], handles, list(entries))
     else:
-        place = {"loc": "outside upper center", "ncols": min(len(entries), 4)}
+        place = {"loc": "outside upper center", "ncols": min(len(entries), 6)}
         legend(figure_of(axes[0]), handles, list(entries), **place)
 
 

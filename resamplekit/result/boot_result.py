@@ -127,6 +127,15 @@ class BootResult(Printable):
         """The number of replicates with a NaN in any output. `to_frame` counts each output."""
         return int(np.isnan(self._run.t).any(axis=1).sum())
 
+    @property
+    def data(self) -> Any:
+        """A copy of the data, with all their columns: a tuple if they came as one, and arrays for lists.
+
+        It is None if the result has no data, as when it was loaded without them.
+        """
+        dataset = self._run.given or self._run.data
+        return None if dataset is None else dataset.pack(dataset.whole())
+
     def sample(self, r: int) -> Any:
         """What the statistic got in replicate `r`, counted from 0.
 

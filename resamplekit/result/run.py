@@ -57,6 +57,7 @@ class Run:
     plan: Plan | None = None
     form: Form = field(default_factory=Form)
     data: Dataset | None = None
+    given: Dataset | None = None  # The data before any were selected or collapsed.
     sample_weight: Array | None = None
     groups: Groups | None = None
     evaluator: Evaluator | None = None

@@ -7,4 +7,4 @@ from resamplekit.text.lists import label_text, list_names, listed
 from resamplekit.text.markdown import to_markdown
 from resamplekit.text.numbers import NULLS, last_place, off_nulls, percent, to_place, with_spec
 from resamplekit.text.printable import Printable
-from resamplekit.text.table import MISSING, Table
+from resamplekit.text.table import MISSING, Table, without_repeated_names

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from resamplekit.text.footnotes import with_letters
-from resamplekit.text.table import MISSING, Table, one_line
+from resamplekit.text.table import MISSING, Table, one_line, without_repeated_names
 
+Rows = Sequence[Sequence[str]]
 Panels = Sequence[Sequence[int]]  # The columns of each part of a table too wide for the page.
 
 _LEADING_COLUMNS = 2  # The name and the estimate, which every panel repeats.
 _INTERVALS_PER_PANEL = 4
+_ROWS_PER_PAGE = 44
 _LONGEST_NAME = 24  # Longer ones wrap.
 _PANEL_WIDTH = 124  # Characters of small type that fit between margins of an inch.
 _ESCAPES = str.maketrans(
@@ -40,18 +43,59 @@ def to_latex(table: Table, label: str | None, panels: Panels = ()) -> str:
         alignments[0] = "p{9em}"
         body = [[rf"\raggedright {name}", *rest] for name, *rest in body]
 
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{_escape(table.title)}}}"]
-    if label is not None:
-        lines.append(rf"\label{{{label}}}")
-    lines.append(_type_size(table, panels) + r"\setlength{\tabcolsep}{4pt}")
-    for columns in panels or _panels_by_count(len(header)):
-        lines += _tabular(columns, alignments, [header, *body])
-    if notes:
-        lines += [r"\par\smallskip", r"\begin{minipage}{\linewidth}\footnotesize\raggedright"]
-        lines += [note + r"\par" for note in notes]
-        lines.append(r"\end{minipage}")
-    lines.append(r"\end{table}")
+    size = _type_size(table, panels) + r"\setlength{\tabcolsep}{4pt}"
+    panels = panels or _panels_by_count(len(header))
+    pages = _pages(table, panels)
+    lines = []
+    for page in pages:
+        lines += [r"\begin{table}", r"\centering", *_caption(table, label, page.start == 0), size]
+        for panel in panels:
+            rows, columns = _filled(body[page], panel, table.stubs)
+            lines += _tabular(
+                columns, alignments, [header, *without_repeated_names(rows, table.stubs)]
+            )
+        if notes and page is pages[-1]:
+            lines += [r"\par\smallskip", r"\begin{minipage}{\linewidth}\footnotesize\raggedright"]
+            lines += [note + r"\par" for note in notes]
+            lines.append(r"\end{minipage}")
+        lines.append(r"\end{table}")
     return "\n".join(lines) + "\n"
+
+
+def _pages(table: Table, panels: Panels) -> list[slice]:
+    """A float cannot break. A page that is half full may end where the most names change."""
+    rows = table.rows
+    lines = sum(len(_filled(rows, columns, table.stubs)[0]) for columns in panels)
+    most = max(_ROWS_PER_PAGE * len(rows) // lines, 1)
+
+    def changed_names(j: int) -> list[bool]:
+        return [rows[j][stub] != rows[j - 1][stub] for stub in range(table.stubs)]
+
+    starts = [0]
+    while starts[-1] + most < len(rows):
+        candidates = range(starts[-1] + most, starts[-1] + most // 2, -1)
+        starts.append(max(candidates, key=changed_names))
+    return [slice(start, stop) for start, stop in pairwise([*starts, len(rows)])]
+
+
+def _filled(rows: Rows, columns: Sequence[int], stubs: int) -> tuple[Rows, Sequence[int]]:
+    """A panel without its blank rows, and without the last names if they only told those apart."""
+    kept = [row for row in rows if any(row[j] for j in columns[stubs:])]
+    if len(kept) == len(rows):
+        return rows, columns
+    needed = stubs
+    while needed > 1 and len({row[needed - 1] for row in kept}) == 1:
+        needed -= 1
+    return kept, [*columns[:needed], *columns[stubs:]]
+
+
+def _caption(table: Table, label: str | None, is_first_page: bool) -> list[str]:
+    title = _escape(table.title)
+    if not is_first_page:
+        return [r"\addtocounter{table}{-1}", rf"\caption[]{{{title} (continued)}}"]
+    if label is None:
+        return [rf"\caption{{{title}}}"]
+    return [rf"\caption{{{title}}}", rf"\label{{{label}}}"]
 
 
 def panels_by_width(table: Table, joined: Collection[int] = ()) -> list[list[int]]:

@@ -62,6 +62,17 @@ class Table:
         return "  ".join(padded).rstrip()
 
 
+def without_repeated_names(rows: Sequence[Sequence[str]], stubs: int) -> list[list[str]]:
+    """A name is left blank if it, and all before it, are those of the row above."""
+    shown = [list(row) for row in rows]
+    for row, above in zip(shown[1:], rows, strict=False):
+        for j in range(stubs - 1):
+            if row[j] != above[j]:
+                break
+            row[j] = ""
+    return shown
+
+
 def one_line(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f\x85\u2028\u2029]+", " ", text)
 

@@ -63,3 +63,18 @@ def test_very_many_outputs_can_be_picked_but_have_no_covariance():
     assert result[list(result.names[::-10])].t0[1] == 999_989
     with pytest.raises(MemoryError, match="Pick some"):
         _ = result.cov
+
+
+def test_data_is_a_copy_of_what_was_given(tmp_path):
+    frame = pd.DataFrame({"y": [1.0, 2, 4, 8], "arm": list("abab")})
+    result = rk.boot(rk.stats.mean, frame, 9, columns="y", rng=1)
+    copy = result.data
+    copy["y"] = 0
+    pd.testing.assert_frame_equal(result.map(np.exp).data, frame)
+    first, second = rk.boot(
+        lambda a, b: a.mean() - b.mean(), ([1, 2], [3, 5, 9]), 9, paired=False
+    ).data
+    assert (first.tolist(), second.tolist()) == ([1, 2], [3, 5, 9])
+    result.save(tmp_path / "r.npz")
+    assert rk.load(tmp_path / "r.npz").data is None
+    pd.testing.assert_frame_equal(rk.load(tmp_path / "r.npz", data=frame).data, frame)

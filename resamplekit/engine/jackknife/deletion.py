@@ -57,7 +57,7 @@ def run_jackknife(
         count = int(group.max()) + 1
     # Deleting a stratum's only unit would empty the stratum.
     deleted = np.flatnonzero(np.broadcast_to(stratum_sizes(strata, count)[:, 0] > 1, count))
-    if settings.checkpoint and not settings.checkpoint.path.exists():
+    if settings.checkpoint and not settings.checkpoint.file.path.exists():
         settings = settings.unsaved  # The user has cleared it away.
     evaluator = evaluator.traced_for(plan, len(deleted))
     values = _values(evaluator, plan, Deletions(unit_of_row, deleted), settings)

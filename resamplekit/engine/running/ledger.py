@@ -72,6 +72,12 @@ class Ledger:
     def remaining(self) -> int:
         return len(self.done) - self.finished
 
+    def flags_of(self, note: Note) -> Array:
+        """Whether each step gave the note, to be filled in."""
+        if note not in self.flags:
+            self.flags[note] = np.zeros_like(self.done)
+        return self.flags[note]
+
     def reopen(self) -> None:
         """Queue every step that is not done, such as after a restore or the loss of a worker."""
         edges = np.flatnonzero(np.diff(self.done, prepend=True, append=True)).tolist()
@@ -99,7 +105,7 @@ class Ledger:
             self.values[where] = block.values
             self.done[where] = True
             for note, mask in block.flags.items():
-                self.flags.setdefault(note, np.zeros_like(self.done))[where] = mask
+                self.flags_of(note)[where] = mask
         count = start - report.span.start
         with self._lock:
             self.finished += count

@@ -19,7 +19,7 @@ def methods_text(interval: Any, *others: Any) -> str:
 
     Parameters
     ----------
-    interval, *others : Interval, IntervalTable, HypothesisTest, Validation, or a `table`
+    interval, *others : Interval, IntervalTable, HypothesisTest, Validation, CoverageStudy or a `table`
         Or a list of those, or a dict whose keys say what to call them.
 
     Returns
@@ -54,7 +54,7 @@ def _labelled_results(given: Any, label: str) -> Iterator[tuple[str, Any]]:
     if isinstance(given, DESCRIBED):
         yield label, given
     elif isinstance(given, PaperTable):
-        for own_label, result in given._results():
+        for own_label, result in given._content.results():
             yield _nested(label, own_label), result
     elif isinstance(given, Mapping):
         for key, each in given.items():
@@ -64,7 +64,7 @@ def _labelled_results(given: Any, label: str) -> Iterator[tuple[str, Any]]:
             yield from _labelled_results(each, label)
     else:
         raise TypeError(
-            "Pass an interval, such as rk.ci.bca(result), a table, a test or a validation; "
+            "Pass an interval, such as rk.ci.bca(result), a table, a test, a validation or a study; "
             f"got {type(given).__name__}."
         )
 

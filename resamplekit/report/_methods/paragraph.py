@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from resamplekit.ci import Interval
-from resamplekit.report._methods import of_intervals, of_tests, of_validations
+from resamplekit.report._methods import of_intervals, of_studies, of_tests, of_validations
 from resamplekit.report._methods.scope import grouped
 from resamplekit.report._methods.writer import Writer
+from resamplekit.study import CoverageStudy
 from resamplekit.text import list_names, listed
 
 Labelled = Sequence[tuple[str, Any]]  # Results, each after what the text calls it.
 
-_WRITERS = (of_intervals.WRITER, of_tests.WRITER, of_validations.WRITER)  # In the text's order.
+# In the text's order.
+_WRITERS = (of_intervals.WRITER, of_tests.WRITER, of_validations.WRITER, of_studies.WRITER)
 DESCRIBED = tuple(writer.kind for writer in _WRITERS)
 
 
@@ -36,6 +38,8 @@ def _with_default_labels(results: Labelled) -> Labelled:
     contrast_names = {result.names for _, result in results if _is_contrasts(result)}
 
     def name_of(result: Any) -> str:
+        if isinstance(result, CoverageStudy):
+            return "the simulation"
         if contrast_names == {result.names}:
             return "the contrasts"
         return list_names(result.names, in_sentence=True)

@@ -66,6 +66,10 @@ REFERENCES = {
         "estimation of income and poverty characteristics for states and counties. In Proceedings"
         " of the Section on Government Statistics, 154-159. American Statistical Association."
     ),
+    "Gneiting and Raftery 2007": (
+        "Gneiting, T. and Raftery, A. E. (2007). Strictly proper scoring rules, prediction, and "
+        "estimation. Journal of the American Statistical Association, 102, 359-378."
+    ),
     "Hall 1992": "Hall, P. (1992). The Bootstrap and Edgeworth Expansion. Springer.",
     "Hanley and MacGibbon 2006": (
         "Hanley, J. A. and MacGibbon, B. (2006). Creating non-parametric bootstrap samples using "
@@ -104,6 +108,10 @@ REFERENCES = {
         "Mogstad, M., Romano, J. P., Shaikh, A. M. and Wilhelm, D. (2024). Inference for ranks "
         "with applications to mobility across neighbourhoods and academic achievement across "
         "countries. Review of Economic Studies, 91, 476-518."
+    ),
+    "Morris, White and Crowther 2019": (
+        "Morris, T. P., White, I. R. and Crowther, M. J. (2019). Using simulation studies to evaluate "
+        "statistical methods. Statistics in Medicine, 38, 2074-2102."
     ),
     "Newcombe 2006": (
         "Newcombe, R. G. (2006). Confidence intervals for an effect size measure based on the "

@@ -1,52 +1,60 @@
 """The table itself, and the function that makes it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Protocol
 
-from resamplekit.ci import Interval
 from resamplekit.errors import check_count
-from resamplekit.report._table.estimates import entry_texts, in_percent
-from resamplekit.report._table.footnotes import footnotes, marks
-from resamplekit.report._table.grid import Entry, Place, entries_of
-from resamplekit.report._table.p_values import PValue, p_values_of
-from resamplekit.significance import HypothesisTest
+from resamplekit.report._table.estimates import in_percent
+from resamplekit.report._table.grid import entries_of
+from resamplekit.report._table.of_intervals import OfIntervals
+from resamplekit.report._table.of_study import OfStudy
+from resamplekit.report._table.p_values import p_values_of
+from resamplekit.study import CoverageStudy
 from resamplekit.text import (
-    MISSING,
     Table,
     lettered,
     panels_by_width,
     to_document_html,
     to_latex,
     to_markdown,
+    without_repeated_names,
 )
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+class _Content(Protocol):
+    def table(self, digits: int | None) -> Table: ...
+
+    def joined_columns(self) -> set[str]:
+        """Those that stay beside the one before them, if the table is too wide for a page."""
+
+    def results(self) -> Iterator[tuple[str, Any]]:
+        """What it shows, each after the user's label for it or ""."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PaperTable:
     """What `table` returns. Its methods are described there."""
 
-    _entries: tuple[Entry, ...]
-    _p_values: tuple[PValue, ...]
-    _percents: tuple[bool, ...]
+    _content: _Content
     _digits: int | None
-    _caption: str
+    _caption: str | None
 
     @property
     def notes(self) -> tuple[str, ...]:
         """The footnotes."""
-        return tuple(footnotes(self._entries, self._p_values))
+        return tuple(self._table().notes)
 
     def to_latex(
         self, digits: int | None = None, *, caption: str | None = None, label: str | None = None
     ) -> str:
         """A LaTeX table, which needs booktabs. `label` is for cross-references."""
-        laid_out = self._table(digits, caption)
-        p_columns = {p.column for p in self._p_values}
-        joined = [j for j, name in enumerate(laid_out.header) if name in p_columns]
+        laid_out = self._with_all_names(digits, caption)
+        names = self._content.joined_columns()
+        joined = [j for j, name in enumerate(laid_out.header) if name in names]
         return to_latex(laid_out, label, panels_by_width(laid_out, joined))
 
     def to_markdown(self, digits: int | None = None, *, caption: str | None = None) -> str:
@@ -61,10 +69,16 @@ class PaperTable:
         """The entries as text, indexed by the rows' labels, without the footnotes."""
         import pandas as pd
 
-        laid_out = self._table()
-        labels = [row[0] for row in laid_out.rows]
-        texts = [row[1:] for row in laid_out.rows]
-        return pd.DataFrame(texts, index=labels, columns=laid_out.header[1:])
+        laid_out = self._with_all_names()
+        stubs = laid_out.stubs
+        labels: Any = [row[0] for row in laid_out.rows]
+        if stubs > 1:
+            names = laid_out.header[:stubs]
+            labels = pd.MultiIndex.from_tuples(
+                [tuple(row[:stubs]) for row in laid_out.rows], names=names
+            )
+        texts = [row[stubs:] for row in laid_out.rows]
+        return pd.DataFrame(texts, index=labels, columns=laid_out.header[stubs:])
 
     def __repr__(self) -> str:
         return lettered(self._table()).shortened(all_notes=True).to_text()
@@ -72,40 +86,14 @@ class PaperTable:
     def _repr_html_(self) -> str:
         return self.to_html()
 
-    def _results(self) -> Iterator[tuple[str, Interval | HypothesisTest]]:
-        """The intervals and tests that it shows, each after the user's label for it or ""."""
-        for entry in self._entries:
-            yield entry.label, entry.interval
-        for p in self._p_values:
-            if p.test is not None:
-                yield p.label, p.test
-
     def _table(self, digits: int | None = None, caption: str | None = None) -> Table:
+        laid_out = self._with_all_names(digits, caption)
+        return replace(laid_out, rows=without_repeated_names(laid_out.rows, laid_out.stubs))
+
+    def _with_all_names(self, digits: int | None = None, caption: str | None = None) -> Table:
         digits = self._digits if digits is None else check_count(digits, "digits", 0)
-        texts = self._texts(digits)
-        rows = list(dict.fromkeys(row for row, _ in texts))
-        columns = self._columns()
-        body = []
-        for row in rows:
-            body.append([row, *(texts.get((row, column), MISSING) for column in columns)])
-        notes = footnotes(self._entries, self._p_values)
-        marked = {note: marks(places, texts, rows, columns) for note, places in notes.items()}
-        return Table(caption or self._caption, ["", *columns], body, list(notes), marks=marked)
-
-    def _texts(self, digits: int | None) -> dict[Place, str]:
-        estimates = entry_texts(self._entries, self._percents, digits)
-        texts = {entry.place: text for entry, text in zip(self._entries, estimates, strict=True)}
-        return texts | {p.place: p.text for p in self._p_values}
-
-    def _columns(self) -> list[str]:
-        """A column of p-values follows the one that it concerns, or else comes last."""
-        estimates = list(dict.fromkeys(entry.column for entry in self._entries))
-        concerns = {p.column: p.of for p in self._p_values}
-        columns = []
-        for column in estimates:
-            columns.append(column)
-            columns += [p_column for p_column, of in concerns.items() if of == column]
-        return columns + [p_column for p_column, of in concerns.items() if of not in estimates]
+        laid_out = self._content.table(digits)
+        return replace(laid_out, title=caption or self._caption or laid_out.title)
 
 
 def table(
@@ -122,11 +110,12 @@ def table(
 
     Parameters
     ----------
-    rows : dict, Interval or list of Interval
+    rows : dict, Interval, list of Interval, or CoverageStudy
         A dict maps each row's label to an interval or a list of them, whose outputs become columns,
         or to a dict of intervals by column. Without labels, groups, models and their contrasts
         become rows, and their outputs columns. For one output with ``by=["subgroup", "arm"]``,
         the subgroups are rows, and the arms and their contrasts within a subgroup are columns.
+        A study gets a row for each scenario, size and method, and takes no `tests` or `percent`.
     tests : HypothesisTest, list or dict, optional
         A test's outputs are matched to entries, or else to rows, by name. A dict maps a row's label
         to a test, a p-value, or a dict of those by column. Adjusted p-values replace raw ones.
@@ -157,7 +146,10 @@ def table(
         digits = check_count(digits, "digits", 0)
     if not isinstance(caption, str | None):
         raise TypeError(f"caption must be text; got {caption!r}.")
+    if isinstance(rows, CoverageStudy):
+        if tests is not None or percent is not False:
+            raise ValueError("A study's table takes no tests= or percent=. Drop them.")
+        return PaperTable(OfStudy(rows), digits, caption)
     entries = entries_of(rows)
-    p_values = p_values_of(tests, entries)
-    percents = in_percent(percent, entries)
-    return PaperTable(entries, p_values, percents, digits, caption or "Estimates and intervals")
+    content = OfIntervals(entries, p_values_of(tests, entries), in_percent(percent, entries))
+    return PaperTable(content, digits, caption)

@@ -8,7 +8,26 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci import label_of
-from resamplekit.study.trials import MaskedNote, Trials
+from resamplekit.study.simulation.performance import Intervals
+from resamplekit.study.simulation.scenarios import Scenario
+from resamplekit.study.simulation.trials import MaskedNote, Trials
+from resamplekit.text import list_names
+
+
+def about_nothing_found(trials: Trials, scenario: Scenario, intervals: Intervals) -> list[str]:
+    """Outputs without an estimate, and methods without an interval, in all of a scenario's trials."""
+    unestimated = np.isnan(intervals.estimate).all(axis=(0, 1, 2, 4))
+    notes = [
+        f"No trial gave an estimate of {name!r}{scenario.where}."
+        for name in np.compress(unestimated, scenario.names).tolist()
+    ]
+    if unestimated.all():
+        return notes
+    always_failed = np.ravel(intervals.failed.all(axis=(0, 2, 3, 4)))
+    for method, failed in zip(trials.methods, always_failed, strict=True):
+        if failed:
+            notes.append(f"The method {method.name!r} failed in every trial{scenario.where}.")
+    return notes
 
 
 def about_trials(trials: Trials, flags: Mapping[Any, Array]) -> list[str]:
@@ -29,7 +48,11 @@ def _summed(trials: Trials, notes: list[MaskedNote], flags: Mapping[Any, Array])
     first_note = next(note for note in notes if flags[note][first_step])
     example = trials.example(first_note, first_step)
 
-    heading = f"In {count:,} of {len(concerned):,} trials"
+    is_met = concerned.reshape(len(trials.scenarios), -1).any(axis=1)
+    heading = f"In {count:,} of {is_met.sum() * trials.per_scenario:,} trials"
+    if not is_met.all():
+        labels = [each.label for each, met in zip(trials.scenarios, is_met, strict=True) if met]
+        heading += f" of {list_names(labels, in_sentence=True)}"
     noted = {note.method for note in notes}
     methods = [label_of(method.name) for method in trials.methods if method.name in noted]
     if 0 < len(methods) < len(trials.methods):

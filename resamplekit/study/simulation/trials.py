@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from textwrap import shorten
 from typing import Any
 
@@ -14,13 +15,13 @@ from resamplekit.engine import boot
 from resamplekit.errors import Note, held_warnings
 from resamplekit.recorder import recording
 from resamplekit.result import Run, run_of
-from resamplekit.schemes import Stream
 from resamplekit.statistic import Evaluated, Statistics
+from resamplekit.study.simulation.scenarios import Scenario
 
 Limits = tuple[float, float, float]  # Low, high and the estimate.
 
+FIELDS = ("low", "high", "estimate", "se")  # What is kept of each interval.
 ALL_METHODS = ""  # In place of a method's name, for what happens before any is tried.
-_NO_LIMITS = (np.nan, np.nan, np.nan)
 _MAY_DEPEND_ON_DATA = ("by", "counts", "strata", "clusters", "sample_weight", "scheme")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:[.,]\d+)*")
 
@@ -37,7 +38,9 @@ class Outcome:
     """What one trial has given so far."""
 
     names: tuple[str, ...] = ()  # Empty if resampling failed.
-    limits: dict[str, list[Limits]] = field(default_factory=dict)  # By method, for each output.
+    estimates: Sequence[float] = ()  # For each output, and likewise their bootstrap errors.
+    se: Sequence[float] = ()
+    limits: dict[tuple[str, Request], list[Limits]] = field(default_factory=dict)  # By method.
     errors: dict[str, Exception] = field(default_factory=dict)  # By method.
     notes: list[tuple[str, str]] = field(default_factory=list)  # A method and a text.
 
@@ -54,53 +57,83 @@ class Outcome:
         self.notes += [(method, f"{kind.__name__}: {text}") for text, kind, _, _ in raised]
         return value
 
+    def fields(self, method: str, request: Request, name: str) -> tuple[float, ...]:
+        """By the output's name, since a simulated sample may lack a group."""
+        j = self._places.get(name)
+        if j is None:
+            return (np.nan,) * len(FIELDS)
+        limits = self.limits.get((method, request))
+        if limits is None:
+            return np.nan, np.nan, self.estimates[j], self.se[j]
+        return *limits[j], self.se[j]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: j for j, name in enumerate(self.names)}
+
 
 @dataclass(frozen=True, eq=False)
 class Trials:
-    """Step ``j * count + t`` is trial t at ``sizes[j]``. It depends on the seed, t and that size.
+    """The steps go by scenario, then size, then trial. A step depends on those three and the seed.
 
     Each stage runs for a batch of trials in turn, which is faster, as its code stays cached.
     """
 
     statistic: Statistics
-    simulate: Callable[[int, np.random.Generator], Any]
+    scenarios: tuple[Scenario, ...]
     sizes: tuple[int, ...]
-    count: int
-    stream: Stream
+    count: int  # For each scenario and size.
     R: int
     boot_options: Mapping[str, Any]
-    request: Request
+    requests: tuple[Request, ...]
     methods: list[Choice] = field(default_factory=list)
-    names: tuple[str, ...] = ()
-    done: tuple[Outcome, ...] = ()  # The first steps, which ran to check the arguments.
+    done: Mapping[int, Outcome] = field(default_factory=dict)  # The pilot's steps.
     # The first step at which this process met each masked note, and its text there.
     examples: dict[Note, tuple[int, str]] = field(default_factory=dict)
 
     def __call__(self, steps: range) -> Evaluated:
-        """A row of (methods, outputs, 3) for each step."""
-        outcomes = list(self.done[steps.start : steps.stop])
+        """A row of (methods, levels, outputs, fields) for each step, padded with NaN to `width`."""
+        fresh = [step for step in steps if step not in self.done]
         with recording(), held_warnings():
-            fresh, runs = self.resample(steps[len(outcomes) :])
-            self.try_methods(fresh, runs)
-        outcomes += fresh
-        values = np.reshape([self._row(outcome) for outcome in outcomes], (len(steps), -1))
+            found, runs = self.resample(fresh)
+            self.try_methods(found, runs)
+        by_step = dict(zip(fresh, found, strict=True))
+        outcomes = [by_step.get(step) or self.done[step] for step in steps]
+        values = np.full((len(steps), self.width), np.nan)
+        for target, step, outcome in zip(values, steps, outcomes, strict=True):
+            row = self._row(outcome, self.place(step)[0].names)
+            target[: len(row)] = row
         return Evaluated(values, self._flags(steps, outcomes))
 
-    def seed(self, n: int, trial: int) -> int:
-        """That of a trial's resamples."""
-        return self.stream.child(f"resamples/{n}/{trial}").key >> 11
+    @cached_property
+    def width(self) -> int:
+        return max(map(self.width_of, self.scenarios))
 
-    def resample(self, steps: range) -> tuple[list[Outcome], list[Run | None]]:
+    def width_of(self, scenario: Scenario) -> int:
+        return len(self.methods) * len(self.requests) * len(scenario.names) * len(FIELDS)
+
+    @property
+    def per_scenario(self) -> int:
+        return len(self.sizes) * self.count
+
+    def place(self, step: int) -> tuple[Scenario, int, int]:
+        """A step's scenario, size and trial."""
+        scenario, within = divmod(step, self.per_scenario)
+        size, trial = divmod(within, self.count)
+        return self.scenarios[scenario], self.sizes[size], trial
+
+    def resample(self, steps: Sequence[int]) -> tuple[list[Outcome], list[Run | None]]:
         """A run is None where `boot` raised. An error of `simulate` ends the study."""
         outcomes = [Outcome() for _ in steps]
+        places = [self.place(step) for step in steps]
         samples = []
-        for outcome, step in zip(outcomes, steps, strict=True):
-            samples.append(outcome.attempt(ALL_METHODS, self._simulate, step))
+        for outcome, (scenario, n, trial) in zip(outcomes, places, strict=True):
+            samples.append(outcome.attempt(ALL_METHODS, scenario.sample, n, trial))
             if outcome.errors:
                 raise outcome.errors[ALL_METHODS]
         runs = [
-            outcome.attempt(ALL_METHODS, self._boot, step, sample)
-            for outcome, step, sample in zip(outcomes, steps, samples, strict=True)
+            outcome.attempt(ALL_METHODS, self._boot, sample, scenario.seed(n, trial))
+            for outcome, (scenario, n, trial), sample in zip(outcomes, places, samples, strict=True)
         ]
         return outcomes, runs
 
@@ -111,10 +144,13 @@ class Trials:
             if run is not None:
                 run = common_outputs(run, self.methods)
                 outcome.names = run.names
+                outcome.estimates = run.t0.tolist()
+                outcome.se = run.reference.se.tolist()
                 resampled.append((outcome, run))
         for method in self.methods:
-            for outcome, run in resampled:
-                outcome.attempt(method.name, self._add_limits, outcome, method, run)
+            for requests in self._asked_together(method):
+                for outcome, run in resampled:
+                    outcome.attempt(method.name, _add_limits, outcome, method, run, requests)
 
     def example(self, note: Note, step: int) -> str:
         """A masked note as it read at this step, which is run again if only a worker met it."""
@@ -125,41 +161,26 @@ class Trials:
         _, text = self.examples.get(note, (step, note.text))
         return text
 
-    def _size_and_trial(self, step: int) -> tuple[int, int]:
-        j, trial = divmod(step, self.count)
-        return self.sizes[j], trial
+    def _asked_together(self, method: Choice) -> list[tuple[Request, ...]]:
+        """A built-in method shares its work between levels. A user's may fail at one of them alone."""
+        if method.method is not None:
+            return [self.requests]
+        return [(request,) for request in self.requests]
 
-    def _simulate(self, step: int) -> Any:
-        n, trial = self._size_and_trial(step)
-        try:
-            return self.simulate(n, self.stream.child(f"data/{n}").generator(trial))
-        except Exception as error:
-            error.add_note(f"simulate(n, rng) raised this in trial {trial}, at n={n}.")
-            raise
-
-    def _boot(self, step: int, data: Any) -> Run:
+    def _boot(self, data: Any, seed: int) -> Run:
         options = dict(self.boot_options)
         for key in _MAY_DEPEND_ON_DATA:
             if callable(options.get(key)):
                 options[key] = options[key](data)
-        seed = self.seed(*self._size_and_trial(step))
         result = boot(self.statistic, data, self.R, rng=seed, n_jobs=1, progress=False, **options)
         return run_of(result)
 
-    def _add_limits(self, outcome: Outcome, method: Choice, run: Run) -> None:
-        rows, general = method.rows(run, self.request)
-        notes = (*general, *(note for row in rows for note in row.notes))
-        outcome.notes += [(method.name, note.text) for note in notes if note.serious]
-        outcome.limits[method.name] = [(row.low, row.high, row.estimate) for row in rows]
-
-    def _row(self, outcome: Outcome) -> list[list[Limits]]:
-        """Outputs are matched by name, since a simulated sample may lack a group."""
-        row = []
+    def _row(self, outcome: Outcome, names: tuple[str, ...]) -> list[float]:
+        row: list[float] = []
         for method in self.methods:
-            by_name = {}
-            if method.name in outcome.limits:
-                by_name = dict(zip(outcome.names, outcome.limits[method.name], strict=True))
-            row.append([by_name.get(name, _NO_LIMITS) for name in self.names])
+            for request in self.requests:
+                for name in names:
+                    row += outcome.fields(method.name, request, name)
         return row
 
     def _flags(self, steps: range, outcomes: Sequence[Outcome]) -> dict[Note, Array]:
@@ -171,3 +192,12 @@ class Trials:
                 flags.setdefault(note, np.zeros(len(steps), bool))[j] = True
                 self.examples.setdefault(note, (steps[j], text))
         return flags
+
+
+def _add_limits(outcome: Outcome, method: Choice, run: Run, requests: Sequence[Request]) -> None:
+    rows_at = method.prepare_rows(run)
+    for request in requests:
+        rows, general = rows_at(request)
+        notes = (*general, *(note for row in rows for note in row.notes))
+        outcome.notes += [(method.name, note.text) for note in notes if note.serious]
+        outcome.limits[method.name, request] = [(row.low, row.high, row.estimate) for row in rows]

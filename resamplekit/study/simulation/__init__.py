@@ -1,0 +1,1 @@
+"""Simulation studies of interval methods, after Morris, White and Crowther (2019)."""
