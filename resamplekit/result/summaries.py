@@ -19,6 +19,16 @@ def norm(values: Array, axis: int = 0) -> Array:
 
 def bias_and_se(t0: Array, t: Array) -> tuple[Array, Array]:
     """Of each column of `t`, without its NaNs. An infinite replicate gives an infinite error."""
+    with np.errstate(all="ignore"):
+        shifted = t - t0
+        bias = shifted.sum(axis=0) / len(t)
+        squares = np.square(shifted - bias).sum(axis=0)
+    if all(1e-200 < each < 1e200 for each in squares.flat):  # So nothing was missing or extreme.
+        return bias, np.sqrt(squares / (len(t) - 1))
+    return _careful_bias_and_se(t0, t)
+
+
+def _careful_bias_and_se(t0: Array, t: Array) -> tuple[Array, Array]:
     known = ~np.isnan(t)
     count = known.sum(axis=0)
     with np.errstate(all="ignore"):

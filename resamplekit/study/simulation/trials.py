@@ -40,7 +40,8 @@ class Outcome:
     names: tuple[str, ...] = ()  # Empty if resampling failed.
     estimates: Sequence[float] = ()  # For each output, and likewise their bootstrap errors.
     se: Sequence[float] = ()
-    limits: dict[tuple[str, Request], list[Limits]] = field(default_factory=dict)  # By method.
+    # By method and level.
+    limits: dict[tuple[str, float], list[Limits]] = field(default_factory=dict)
     errors: dict[str, Exception] = field(default_factory=dict)  # By method.
     notes: list[tuple[str, str]] = field(default_factory=list)  # A method and a text.
 
@@ -57,19 +58,20 @@ class Outcome:
         self.notes += [(method, f"{kind.__name__}: {text}") for text, kind, _, _ in raised]
         return value
 
-    def fields(self, method: str, request: Request, name: str) -> tuple[float, ...]:
-        """By the output's name, since a simulated sample may lack a group."""
-        j = self._places.get(name)
-        if j is None:
-            return (np.nan,) * len(FIELDS)
-        limits = self.limits.get((method, request))
-        if limits is None:
-            return np.nan, np.nan, self.estimates[j], self.se[j]
-        return *limits[j], self.se[j]
-
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: j for j, name in enumerate(self.names)}
+    def row(self, asked: Sequence[tuple[str, float]], names: tuple[str, ...]) -> list[float]:
+        """For each method and level. Outputs are matched by name, since a sample may lack a group."""
+        places = {name: j for j, name in enumerate(self.names)}
+        row: list[float] = []
+        for key in asked:
+            limits = self.limits.get(key)
+            for j in map(places.get, names):
+                if j is None:
+                    row += [np.nan] * len(FIELDS)
+                elif limits is None:
+                    row += (np.nan, np.nan, self.estimates[j], self.se[j])
+                else:
+                    row += (*limits[j], self.se[j])
+        return row
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +102,9 @@ class Trials:
         by_step = dict(zip(fresh, found, strict=True))
         outcomes = [by_step.get(step) or self.done[step] for step in steps]
         values = np.full((len(steps), self.width), np.nan)
+        asked = [(method.name, each.level) for method in self.methods for each in self.requests]
         for target, step, outcome in zip(values, steps, outcomes, strict=True):
-            row = self._row(outcome, self.place(step)[0].names)
+            row = outcome.row(asked, self.place(step)[0].names)
             target[: len(row)] = row
         return Evaluated(values, self._flags(steps, outcomes))
 
@@ -175,14 +178,6 @@ class Trials:
         result = boot(self.statistic, data, self.R, rng=seed, n_jobs=1, progress=False, **options)
         return run_of(result)
 
-    def _row(self, outcome: Outcome, names: tuple[str, ...]) -> list[float]:
-        row: list[float] = []
-        for method in self.methods:
-            for request in self.requests:
-                for name in names:
-                    row += outcome.fields(method.name, request, name)
-        return row
-
     def _flags(self, steps: range, outcomes: Sequence[Outcome]) -> dict[Note, Array]:
         """For each masked note, the steps that gave it."""
         flags: dict[Note, Array] = {}
@@ -200,4 +195,6 @@ def _add_limits(outcome: Outcome, method: Choice, run: Run, requests: Sequence[R
         rows, general = rows_at(request)
         notes = (*general, *(note for row in rows for note in row.notes))
         outcome.notes += [(method.name, note.text) for note in notes if note.serious]
-        outcome.limits[method.name, request] = [(row.low, row.high, row.estimate) for row in rows]
+        outcome.limits[method.name, request.level] = [
+            (row.low, row.high, row.estimate) for row in rows
+        ]

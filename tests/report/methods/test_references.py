@@ -71,7 +71,7 @@ def test_forms_of_citation(text, keys):
 )
 def test_a_list_of_citations_gives_just_their_references(keys, count, separator):
     assert references_in(separator.join(keys[:count])) == sorted(
-        REFERENCES[k] for k in keys[:count]
+        (REFERENCES[k] for k in keys[:count]), key=str.casefold
     )
 
 
