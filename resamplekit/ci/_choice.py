@@ -10,6 +10,7 @@ import numpy as np
 from resamplekit.ci._interval import Context, Interval, Row, make_interval
 from resamplekit.ci._method import METHODS, Method, Naming, label_of, valid_methods
 from resamplekit.ci._recipe import Prepared, Request
+from resamplekit.data import is_pandas
 from resamplekit.errors import Note, check_choice, held_warnings
 from resamplekit.result import Run, result_of
 
@@ -86,7 +87,7 @@ class Choice:
         return self._named(returned)
 
     def _from_limits(self, returned: Any, run: Run, request: Request, held: list[Note]) -> Interval:
-        limits = np.array(returned, dtype=np.float64)
+        limits = np.array(_in_order(returned, run.names), dtype=np.float64)
         is_pair = limits.shape[:1] == (2,) and limits.size == 2 * run.t0.size
         if not is_pair or np.any(limits[0] > limits[1]):
             raise ValueError(
@@ -102,6 +103,20 @@ class Choice:
         general = tuple(dict.fromkeys((*request.notes, *run.notes, *held)))
         context = replace(Context.of(run, naming), general=general)
         return make_interval(self.name, request.level, run.names, run.outputs.shape, rows, context)
+
+
+def _in_order(limits: Any, names: tuple[str, ...]) -> Any:
+    """A pair of limits that are labelled by the outputs' names are matched by those."""
+    if not isinstance(limits, tuple | list):
+        return limits
+    return [
+        [side[name] for name in names] if _is_labelled(side, names) else side for side in limits
+    ]
+
+
+def _is_labelled(values: Any, names: tuple[str, ...]) -> bool:
+    has_labels = isinstance(values, Mapping) or is_pandas(values, "Series")
+    return has_labels and set(values.keys()) == set(names)
 
 
 def common_outputs(run: Run, choices: Iterable[Choice]) -> Run:

@@ -36,11 +36,11 @@ def test_the_text_states_the_design_and_the_failures():
     sometimes = lambda result, level: (0, 1) if len(result.data) == 10 else (np.nan, np.nan)
     text = rk.report.methods_text(study(methods={"own": sometimes, "bca": "bca"}))
     for phrase in (
-        "12 data sets (trials) of each of the sizes 10 and 20, in each of 2 scenarios: normal and skewed",
+        "12 data sets (trials) at each of n = 10 and 20, in each of 2 scenarios: normal and skewed",
         "1 for normal and 2 for skewed",
         "99 resamples",
         "counted as not covering",
-        "Of the 48 trials, failures numbered 24 for own.",
+        "Of the 48 trials, the number that failed was 24 for own.",
         "seed 1",
         "Morris, T. P.",
     ):
@@ -55,3 +55,12 @@ def test_the_figure_has_a_panel_for_each_scenario_and_one_legend():
     assert not any(axes.get_legend() for axes in figure.axes)
     figure.draw_without_rendering()
     assert all(axes.get_window_extent().width > 2 * figure.dpi for axes in figure.axes)
+
+
+def test_true_values_and_limits_go_by_name():
+    both = lambda x: {"mean": x.mean(), "sd": x.std()}
+    truth = {"normal": {"mean": 1, "sd": 1}, "skewed": {"sd": 5, "mean": 2}}
+    own = lambda result, level: ({"sd": 4, "mean": 0}, {"sd": 6, "mean": 3})
+    found = study(truth=truth, n=10, statistic=both, methods={"own": own})
+    assert found.to_frame()["coverage"].tolist() == [1, 0, 1, 1]
+    assert "sd was 1 for normal and 5 for skewed" in rk.report.methods_text(found)

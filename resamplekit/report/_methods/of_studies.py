@@ -10,7 +10,7 @@ from resamplekit.ci import label_of
 from resamplekit.report._methods.scope import grouped, said_once
 from resamplekit.report._methods.writer import Settings, Writer, cited, seed_phrase
 from resamplekit.study import CoverageStudy
-from resamplekit.text import list_names, listed, percent
+from resamplekit.text import listed, percent
 
 _MEASURES = (
     "Performance measures and their Monte Carlo errors follow Morris, White and Crowther (2019)"
@@ -33,7 +33,8 @@ def _on_one(study: CoverageStudy) -> list[str]:
         measures = f"{_MEASURES}, and the interval score follows Gneiting and Raftery (2007)."
     return [
         _on_data(study),
-        _on_truth(study),
+        *_on_rows(study),
+        *_on_truth(study),
         _on_resamples(study),
         _on_intervals(study),
         *_on_null(study),
@@ -46,7 +47,7 @@ def _on_one(study: CoverageStudy) -> list[str]:
 def _on_data(study: CoverageStudy) -> str:
     account = study._account
     sizes = listed(f"{n:,}" for n in account.sizes)
-    each_size = "of size" if len(account.sizes) == 1 else "of each of the sizes"
+    each_size = "with n =" if len(account.sizes) == 1 else "at each of n ="
     text = f"We simulated {account.trials:,} data sets (trials) {each_size} {sizes}"
     if not account.has_scenarios:
         return f"{text}."
@@ -56,34 +57,48 @@ def _on_data(study: CoverageStudy) -> str:
     return f"{text}, in each of {len(labels)} scenarios: {listed(labels)}."
 
 
-def _on_truth(study: CoverageStudy) -> str:
-    names = list(dict.fromkeys(name for each in study._findings for name in each.names))
-    values = _by_scenario(study, [each.intervals.truth for each in study._findings])
-    whose = "whose true value was" if len(names) == 1 else "whose true values were"
-    return f"We estimated {list_names(names, in_sentence=True)}, {whose} {values}."
+def _on_rows(study: CoverageStudy) -> list[str]:
+    rows = study._account.first_rows
+    return [f"The first data set, for example, held {rows}."] if rows else []
+
+
+def _on_truth(study: CoverageStudy) -> list[str]:
+    values = _by_output(study, [each.intervals.truth for each in study._findings])
+    return [f"The true value of {name} was {text}." for name, text in values.items()]
 
 
 def _on_null(study: CoverageStudy) -> list[str]:
     nulls = [each.intervals.null for each in study._findings if each.intervals.null is not None]
     if len(nulls) < len(study._findings):
         return []
-    values = _by_scenario(study, nulls)
-    return [f"The null hypothesis was rejected if the interval excluded {values}."]
+    values = _by_output(study, nulls)
+    if len(set(values.values())) == 1:
+        (text,) = set(values.values())
+        return [f"The null hypothesis was rejected if the interval excluded {text}."]
+    return [
+        f"The null hypothesis on {name} was rejected if the interval excluded {text}."
+        for name, text in values.items()
+    ]
 
 
-def _by_scenario(study: CoverageStudy, values: Sequence[Array]) -> str:
-    texts = []
-    for own in values:
-        numbers = [
-            f"{value:,.4g}" if abs(value) < 1000 else f"{value:,.0f}" for value in own.ravel()
-        ]
-        texts.append(numbers[0] if len(set(numbers)) == 1 else f"({', '.join(numbers)})")
-    labels = [str(each.scenario) for each in study._findings]
-    scenarios_of = grouped(zip(texts, labels, strict=True))
-    if len(scenarios_of) == 1:
-        return texts[0]
-    each = [f"{text} for {listed(own)}" for text, own in scenarios_of.items()]
-    return listed(each, semicolons=len(scenarios_of) < len(texts))
+def _by_output(study: CoverageStudy, values: Sequence[Array]) -> dict[str, str]:
+    """Each output's value, with the scenarios if it differs between them."""
+    found = grouped(
+        (name, (_number(value), str(findings.scenario)))
+        for findings, own in zip(study._findings, values, strict=True)
+        for name, value in zip(findings.names, own.ravel(), strict=True)
+    )
+    texts = {}
+    for name, pairs in found.items():
+        scenarios_of = grouped(pairs)
+        each = [f"{number} for {listed(own)}" for number, own in scenarios_of.items()]
+        is_same = len(scenarios_of) == 1
+        texts[name] = pairs[0][0] if is_same else listed(each, semicolons=len(each) < len(pairs))
+    return texts
+
+
+def _number(value: float) -> str:
+    return f"{value:,.4g}" if abs(value) < 1000 else f"{value:,.0f}"
 
 
 def _on_resamples(study: CoverageStudy) -> str:
@@ -125,7 +140,7 @@ def _on_failures(study: CoverageStudy) -> str:
     if not methods_of:
         return "No method failed in any trial."
     each = [f"{count:,} for {listed(methods)}" for count, methods in methods_of.items()]
-    return f"Of the {total:,} trials, failures numbered {listed(each)}."
+    return f"Of the {total:,} trials, the number that failed was {listed(each)}."
 
 
 def _settings(study: CoverageStudy) -> Settings:

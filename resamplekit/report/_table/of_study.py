@@ -33,7 +33,10 @@ _MEANINGS = {
     "miss_low": "Below and Above are those in which the true value lay below or above it.",
     "failed": "Failed is that with no interval; those trials count as not covering.",
     "unbounded": "Infinite is that with an infinite limit.",
-    "rejection": "Rejected is that in which the interval excluded the null value.",
+    "rejection": (
+        "Rejected is that in which it excluded the null value: the size of the test if that value is "
+        "true, and otherwise its power."
+    ),
     "mean_width": (
         "Width and Score are the mean width and interval score of the intervals that were given; "
         "lower is better."

@@ -21,6 +21,7 @@ class Account:
     citation: str  # The scheme's.
     has_strata: bool
     has_clusters: bool
+    first_rows: str  # Those of the first data set, unless it is one sample of n rows.
     version: str = __version__
 
     @classmethod
@@ -28,6 +29,7 @@ class Account:
         plan = pilots[0].need_plan("A study")
         options = trials.boot_options
         is_fixed = not callable(options.get("scheme"))
+        is_plain = plan.describe_rows() == f"{trials.sizes[0]:,} rows"
         return cls(
             has_scenarios=bool(trials.scenarios[0].label),
             sizes=trials.sizes,
@@ -39,4 +41,5 @@ class Account:
             citation=plan.traits.citation if is_fixed else "",
             has_strata=options.get("strata") is not None,
             has_clusters=options.get("clusters") is not None,
+            first_rows="" if is_plain else plan.describe_rows(),
         )

@@ -69,7 +69,7 @@ class StudyCheckpoint:
 
     def _repeats(self, scenario: Scenario, entry: Entry, values: Array) -> bool:
         if entry["names"] != list(scenario.names):
-            return False
+            self.file.refuse(f"outputs, or their order{scenario.where}")
         alone = replace(
             self.trials,
             scenarios=(scenario,),

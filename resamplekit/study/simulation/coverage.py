@@ -65,7 +65,7 @@ def coverage(
         The sample sizes.
     methods, level, alternative
         As in `boot_ci`, with one level or a list. Your own methods go in a dict: ``f(result, level)``
-        returns ``(low, high)``, and finds the trial's data in ``result.data``.
+        returns ``(low, high)``, each shaped like the estimate, and finds the trial's data in ``result.data``.
     R, trials : int
         The replicates in each trial, and the trials for each scenario and size.
     null : float, array_like or dict, optional
@@ -100,6 +100,8 @@ def coverage(
     >>> study.to_frame()["n"].tolist()
     [20, 20, 50, 50]
     """
+    if "seed" in options:
+        raise TypeError("Pass the seed as rng=.")
     seed = _seed(rng, checkpoint)
     settings = make_settings(n_jobs, progress)
     design = Trials(

@@ -44,7 +44,7 @@ def after_pilot(
     runs = [_run_of(pilot, scenario) for pilot, scenario in pairs]
     if all(pilot.error is not None for pilot in pilots):
         raise _explained(*pairs[0])
-    scenarios = tuple(_with_names(scenario, pilot.names) for pilot, scenario in pairs)
+    scenarios = _in_one_order([_with_names(scenario, pilot.names) for pilot, scenario in pairs])
     # Without the exceptions, which may not pickle.
     done = {
         step: replace(outcome, errors={})
@@ -96,3 +96,12 @@ def _with_names(scenario: Scenario, seen: tuple[str, ...]) -> Scenario:
     """A labelled truth may also name groups that the pilot's sample lacked."""
     labels = labels_of(scenario.truth)
     return replace(scenario, names=labels if set(seen) <= set(labels) else seen)
+
+
+def _in_one_order(scenarios: list[Scenario]) -> tuple[Scenario, ...]:
+    """The outputs of each, in the order in which the study first meets them."""
+    met = dict.fromkeys(name for scenario in scenarios for name in scenario.names)
+    places = {name: j for j, name in enumerate(met)}
+    return tuple(
+        replace(each, names=tuple(sorted(each.names, key=places.__getitem__))) for each in scenarios
+    )

@@ -13,9 +13,11 @@ from resamplekit.study.simulation.scenarios import Scenario
 from resamplekit.study.simulation.trials import MaskedNote, Trials
 from resamplekit.text import list_names
 
+_FEWEST_ALIKE = 20
+
 
 def about_nothing_found(trials: Trials, scenario: Scenario, intervals: Intervals) -> list[str]:
-    """Outputs without an estimate, and methods without an interval, in all of a scenario's trials."""
+    """Outputs whose estimate is always missing or the same, and methods that always fail."""
     unestimated = np.isnan(intervals.estimate).all(axis=(0, 1, 2, 4))
     notes = [
         f"No trial gave an estimate of {name!r}{scenario.where}."
@@ -23,6 +25,11 @@ def about_nothing_found(trials: Trials, scenario: Scenario, intervals: Intervals
     ]
     if unestimated.all():
         return notes
+    if trials.count >= _FEWEST_ALIKE and (intervals.estimate == intervals.estimate[..., :1]).all():
+        notes.append(
+            f"Every trial gave the same estimate{scenario.where}. Have simulate draw from the rng that it "
+            "is given."
+        )
     always_failed = np.ravel(intervals.failed.all(axis=(0, 2, 3, 4)))
     for method, failed in zip(trials.methods, always_failed, strict=True):
         if failed:
