@@ -3,10 +3,11 @@
 import contextlib
 import inspect
 import os
+import re
 import warnings
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
 
@@ -14,6 +15,7 @@ _PACKAGE = os.path.dirname(__file__) + os.sep
 _NOTES_PER_WARNING = 6
 _ASSUMED_MEMORY = 16 * 2**30
 _ALWAYS_FITS = 2**27  # Bytes.
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 _held: ContextVar[list["Note"] | None] = ContextVar("held_notes", default=None)
 
 
@@ -49,6 +51,9 @@ class Note:
         Whether it threatens validity, and so is also a warning.
     of_replicates : bool
         Whether it concerns only intervals that are read from the replicates.
+    fact : str, optional
+        What a paper's reader is told, in footnotes and methods, without any advice; "" for nothing. By
+        default that is the first sentence of a serious note, and nothing of any other.
 
     Examples
     --------
@@ -60,6 +65,24 @@ class Note:
     text: str
     serious: bool = False
     of_replicates: bool = field(default=False, kw_only=True)
+    fact: str | None = field(default=None, kw_only=True, compare=False, repr=False)
+    # The names of outputs whose readers need not be told.
+    _spares: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
+
+
+def fact_of(note: Note, output: str = "") -> str:
+    """What the reader of this output is told, or ""."""
+    if output in note._spares:
+        return ""
+    if note.fact is not None:
+        return note.fact
+    return _SENTENCE_END.split(note.text, maxsplit=1)[0] if note.serious else ""
+
+
+def with_count(note: Note, count: int) -> Note:
+    """With its ``{count}`` filled in."""
+    fact = note.fact and note.fact.replace("{count}", f"{count:,}")
+    return replace(note, text=note.text.replace("{count}", f"{count:,}"), fact=fact)
 
 
 def warn(notes: Iterable[Note]) -> None:

@@ -2,8 +2,15 @@
 
 from resamplekit.ci._checks.limits import TooFew
 from resamplekit.ci._choice import Choice, Methods, common_outputs, default_methods, resolve
-from resamplekit.ci._display.digits import figures, places
-from resamplekit.ci._display.labels import heading, label
+from resamplekit.ci._display.digits import figures, in_one_column, numbers, paper_figures, places
+from resamplekit.ci._display.labels import (
+    abbreviation,
+    facts_on,
+    heading,
+    label,
+    methods_of,
+    paper_heading,
+)
 from resamplekit.ci._distribution import Distribution, ppf
 from resamplekit.ci._interval import Context, Interval, Row, make_interval, notes_of
 from resamplekit.ci._joint.band import band, curve_limits, pointwise_band

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,17 @@ from resamplekit.ci._display.footnotes import collect_notes
 from resamplekit.ci._method import METHODS, Naming
 from resamplekit.data import list_labels
 from resamplekit.errors import Note
-from resamplekit.result import Run, along_time, find, frozen, names_at, splits_of
+from resamplekit.result import (
+    Run,
+    Title,
+    Wording,
+    along_time,
+    find,
+    from_label,
+    frozen,
+    names_at,
+    splits_of,
+)
 from resamplekit.schemes import Plan
 from resamplekit.statistic import Facts
 from resamplekit.text import Printable, Table, to_latex, to_markdown
@@ -35,7 +45,7 @@ class Row(NamedTuple):
     z0: float | None = None
     acceleration: float | None = None
     notes: tuple[Note, ...] = ()
-    detail: str = ""
+    details: tuple[str, ...] = ()
     pick: str = ""
     naming: Naming | None = None
 
@@ -54,9 +64,14 @@ class Context:
     version: str = __version__  # That which made the replicates.
     general: tuple[Note, ...] = ()  # The notes on all outputs.
     by_output: tuple[tuple[Note, ...], ...] = ()  # The notes on each.
-    details: tuple[str, ...] = ()  # For each output, a phrase such as "on the log scale", or "".
+    details: tuple[
+        tuple[str, ...], ...
+    ] = ()  # For each output, such as "computed on the log scale".
     picks: tuple[str, ...] = ()  # For each output, the method that was picked for the user, or "".
     namings: tuple[Naming, ...] = ()  # Of each output.
+    wording: Wording = field(default_factory=Wording)  # For the design.
+    titles: tuple[Title, ...] = ()  # Of each output.
+    first_ranks: tuple[str, ...] = ()  # For ranks, whether 1 is the "largest" or the "smallest".
     # These five are by output too, or empty where nothing is stated.
     grouped_names: tuple[tuple[str, str], ...] = ()  # Its group and its measure.
     nulls: tuple[float | None, ...] = ()
@@ -82,6 +97,8 @@ class Context:
             contrasts=tuple(run.parents.get(name, [""])[0] for name in run.names),
             facts=run.outputs.facts,
             splits=splits_of(run),
+            wording=run.wording,
+            titles=run.titles,
         )
 
     @property
@@ -106,6 +123,8 @@ class Context:
             contrasts=kept(self.contrasts),
             facts=kept(self.facts),
             splits=kept(self.splits),
+            titles=kept(self.titles),
+            first_ranks=kept(self.first_ranks),
         )
 
 
@@ -288,8 +307,9 @@ def make_interval(
     context = replace(
         context,
         by_output=tuple(row.notes for row in rows),
-        details=tuple(row.detail for row in rows),
+        details=tuple(row.details for row in rows),
         picks=tuple(row.pick for row in rows),
+        titles=context.titles or tuple(map(from_label, names)),
         namings=tuple(_naming_of(row, context) for row in rows),
     )
     low_errors = shaped([row.low_error for row in rows])

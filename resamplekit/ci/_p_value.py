@@ -21,6 +21,7 @@ _STRIDE = 0.5
 _HALVINGS = 40
 _NUDGE = 0.05  # For a derivative in z.
 
+_FACT_OF_BOUND = "A p-value given with < is the smallest that these resamples can show."
 _BOUND = (
     "The null lies outside this method's interval at every level that can be computed, so the "
     "p-value is only an upper bound"
@@ -31,6 +32,9 @@ _INFINITE = NoteWithCures(
     serious=True,
     advice="Compare with {}.",
     cures=("percentile",),
+    fact=(
+        "The p-value is only the share of resamples whose value or standard error was degenerate."
+    ),
 )
 
 
@@ -175,7 +179,7 @@ def _one_sided(rule: Rule, null: float, sign: int) -> Inverted:
         if zero_width or beyond.quantile is not None:
             notes.append(_bound_set_by_replicates(cdf(z) / least_tail))
         else:
-            notes.append(Note(f"{_BOUND}. Report it with '<'.", serious=True))
+            notes.append(Note(f"{_BOUND}. Report it with '<'.", serious=True, fact=_FACT_OF_BOUND))
         return tail._replace(is_bound=True, notes=tuple(notes))
     if beyond.end is End.OF_SCALE or (math.isinf(beyond.value) and beyond.note is None):
         notes.append(_INFINITE)
@@ -226,9 +230,11 @@ def _bound_set_by_replicates(rank: float) -> Note:
     text = f"{_BOUND} that R sets. Report it with '<', or raise R."
     if rank > 1.5:
         advice = "Inverting {} resolves smaller values at this R."
-        return NoteWithCures(text, serious=True, advice=advice, cures=("percentile",))
+        return NoteWithCures(
+            text, serious=True, advice=advice, cures=("percentile",), fact=_FACT_OF_BOUND
+        )
     advice = "Inverting {} gives smaller values, by assuming a normal tail."
-    return NoteWithCures(text, serious=True, advice=advice, cures=("normal",))
+    return NoteWithCures(text, serious=True, advice=advice, cures=("normal",), fact=_FACT_OF_BOUND)
 
 
 def _threshold(holds: Callable[[float], bool]) -> float:

@@ -59,7 +59,7 @@ class Request:
             f"level={self.level:g} is the confidence level, not the significance level. "
             f"You may mean level={1 - self.level:g}."
         )
-        return (Note(text, serious=True),)
+        return (Note(text, serious=True, fact=""),)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class Rule:
     z0: float | None = None
     acceleration: float | None = None
     resampled: bool = True  # Whether the limits come from the replicates.
-    detail: str = ""  # For the methods text, such as "on the log scale".
+    details: tuple[str, ...] = ()  # For the methods text, such as "computed on the log scale".
     pick: str = ""  # The method behind it, if that was picked for the user.
     naming: Naming | None = None  # If not the method's own.
     bounds: tuple[float, float] = (-math.inf, math.inf)  # Where an open side ends.
@@ -220,7 +220,7 @@ class Prepared:
             z0=rule.z0,
             acceleration=rule.acceleration,
             notes=self.advised(notes, rule.pick),
-            detail=_detail(rule, closed),
+            details=_details(rule, closed),
             pick=rule.pick,
             naming=rule.naming,
         )
@@ -262,9 +262,8 @@ def _as_remark(note: Note) -> Note:
     return replace(note, serious=False)
 
 
-def _detail(rule: Rule, limits: list[Limit]) -> str:
-    details = dict.fromkeys([rule.detail, *(limit.detail for limit in limits)])
-    return ", and ".join(detail for detail in details if detail)
+def _details(rule: Rule, limits: list[Limit]) -> tuple[str, ...]:
+    return (*rule.details, *dict.fromkeys(limit.detail for limit in limits if limit.detail))
 
 
 def _about_limits(rule: Rule, limits: list[Limit], used: int, R: int) -> list[Note]:

@@ -47,6 +47,11 @@ class Scale:
     derivative: Function | None = None
 
     @property
+    def details(self) -> tuple[str, ...]:
+        """For the methods text."""
+        return (f"computed {self.detail}",) if self.detail else ()
+
+    @property
     def detail(self) -> str:
         return f"on the {self.name} scale"
 
@@ -164,10 +169,10 @@ def _transformed(
     formula: Formula, dist: Distribution, t: Array, scale: Scale, traits: Traits
 ) -> Rule:
     if not dist.usable:
-        return Rule(dist, dist.limit, used=0, detail=scale.detail)
+        return Rule(dist, dist.limit, used=0, details=scale.details)
     refusal = about_domain(dist, scale)
     if refusal:
-        return Rule(dist, dist.limit, refusal, used=0, detail=scale.detail)
+        return Rule(dist, dist.limit, refusal, used=0, details=scale.details)
     centre = scale.apply(np.array([dist.t0]))[0]
     # A scheme that rescales its replicates must do so after the transform.
     replicates = dist.values if traits.as_drawn else t
@@ -189,7 +194,7 @@ def _transformed(
     def at(p: float) -> Limit:
         return scale.back(formula(moved, p))
 
-    return Rule(dist, at, notes, used=moved.size, detail=scale.detail)
+    return Rule(dist, at, notes, used=moved.size, details=scale.details)
 
 
 def about_domain(dist: Distribution, scale: Scale) -> list[Note]:

@@ -23,7 +23,13 @@ def misaligned(inputs: Mapping[str, Any]) -> list[Note]:
                     "rows were matched by position. To match by label, reorder one with "
                     ".loc[other.index]; if position is right, pass it as .to_numpy()."
                 )
-                return [Note(text, serious=True)]
+                return [
+                    Note(
+                        text,
+                        serious=True,
+                        fact="Observations were matched by position, not by their labels.",
+                    )
+                ]
         distinct[name] = index
     return []
 

@@ -17,6 +17,7 @@ _COUNTS = Note(
     "as one unit, so the interval is far too wide for a table of counts. Pass them as counts= to "
     "boot. If they are sampling weights, divide them by their mean.",
     serious=True,
+    fact="The weights were taken as sampling weights, and not as counts of observations.",
 )
 
 
@@ -50,7 +51,14 @@ def about_constant_samples(data: Dataset, strata: Array | None) -> list[Note]:
         "takes it as exactly known: intervals are too narrow, and p-values too small. For an arm "
         "with no events, use rk.ci.auto."
     )
-    return [Note(text, serious=True, of_replicates=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            of_replicates=True,
+            fact=f"One {kind} is constant, so intervals are too narrow and p-values too small.",
+        )
+    ]
 
 
 def about_counts(data: Dataset, weights: Array | None) -> list[Note]:

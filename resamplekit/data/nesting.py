@@ -64,7 +64,14 @@ def _nested_note(columns: Mapping[str, Array], nested: list[tuple[str, str]]) ->
         f'clusters="{outer}" to keep those rows together; if they are not correlated, leave '
         f'"{outer}" out.'
     )
-    return Note(text, serious=True)
+    return Note(
+        text,
+        serious=True,
+        fact=(
+            f"Observations with the same {outer} were not kept together, so intervals may be "
+            "too narrow."
+        ),
+    )
 
 
 def _combined_note(names: list[str], count: int) -> Note:
@@ -84,7 +91,14 @@ def _correlated_note(outer: str, names: list[str], count: int, effect: float) ->
         f'{effect:.1f} times what they show. Pass clusters="{outer}" to keep them together; for '
         "two crossed factors there is rk.schemes.Crossed."
     )
-    return Note(text, serious=True)
+    return Note(
+        text,
+        serious=True,
+        fact=(
+            f"Observations with the same {outer} were not kept together, so intervals are too "
+            "narrow."
+        ),
+    )
 
 
 def _outcomes(data: Dataset, columns: Mapping[str, Array]) -> Iterator[Array]:

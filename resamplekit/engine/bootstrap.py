@@ -16,12 +16,14 @@ from resamplekit.engine.running.checkpoint import KIND, Checkpoint
 from resamplekit.engine.running.checkpoint_file import stored_seed
 from resamplekit.engine.running.runner import complete, evaluation
 from resamplekit.errors import Note, check_count, warn
-from resamplekit.result import BootResult, Location, Run, Settings, result_of
+from resamplekit.result import BootResult, Location, Run, Settings, Wording, result_of
 from resamplekit.schemes import Design, Plan, Scheme, as_scheme, as_seed, make_plan
 from resamplekit.statistic import Call, Pinned, Statistics, Step, about_estimates, about_run
 
 _DEFAULT_R = 9999
-_WEIGHTED = "The statistic was weighted, and each row kept its sampling weight in every replicate."
+_WEIGHTED = (
+    "The estimates were weighted, and each observation kept its sampling weight in every resample."
+)
 _REWEIGHTED = "The estimate used the survey's weights, and each replicate its own version of them."
 
 
@@ -149,6 +151,7 @@ def boot(
         check_options(scheme, form, checkpoint=checkpoint, **unused)
         variables = {"by": by, "clusters": clusters, "sample_weight": sample_weight}
         run = one_pass(statistic, data, R or _DEFAULT_R, as_seed(rng), form, **variables)
+        run = replace(run, wording=Wording.of(statistic, form).with_design(by, None, clusters))
         if sample_weight is not None:
             run = run.noted((), _WEIGHTED)
         return result_of(_finished(run, statistic))
@@ -172,6 +175,8 @@ def boot(
     settings = setup.make_settings(n_jobs, progress)
     plan, R, settings = planned(call, design, scheme, R, rng, settings, checkpoint)
     run = resample(statistic, call, plan, R, settings, notes)
+    if by is not None or strata is not None or clusters is not None:
+        run = replace(run, wording=run.wording.with_design(by, strata, clusters))
     if columns is not None or collapse:
         run = replace(run, given=dataset)
     return result_of(run)
@@ -201,7 +206,9 @@ def rerun(run: Run, statistic: Statistics) -> Run:
     """Another statistic of the same data, on the same resamples."""
     call = run.need_call("Another statistic")
     plan = run.need_plan("Another statistic")
-    return resample(statistic, call, plan, run.R, run.settings.unsaved)
+    again = resample(statistic, call, plan, run.R, run.settings.unsaved)
+    wording = replace(run.wording, statistics=again.wording.statistics, titles={})
+    return replace(again, wording=wording)
 
 
 def resample(
@@ -237,6 +244,7 @@ def resample(
         fixed_notes=tuple(notes),
         events=done.events(),
         remarks=_remarks(call, plan),
+        wording=Wording.of(statistic, call.form, call.own_data),
         settings=settings,
         scheme=Pinned(plan.scheme) if simulates else None,
     )

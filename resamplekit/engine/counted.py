@@ -20,6 +20,7 @@ _TWICE = Note(
     "The statistic reads the counts, but counts= has already repeated the rows, so they count twice. "
     "Write it for one row a unit; from value_counts(), pass the index as the data.",
     serious=True,
+    fact="The counts entered the estimate twice.",
 )
 
 

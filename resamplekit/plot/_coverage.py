@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import label_of, wilson
+from resamplekit.ci import wilson
 from resamplekit.plot import _style
-from resamplekit.study import CoverageStudy
+from resamplekit.study import CoverageStudy, method_text
 from resamplekit.text import percent
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def coverage(
     scenarios = list(frame[is_chosen & (frame["level"] == level)].groupby("scenario", sort=False))
 
     all_axes, columns = _panels(study, len(scenarios), ax)
-    methods = [_style.wrapped(label_of(method), 20) for method in study._account.methods]
+    methods = [_style.wrapped(method_text(method), 20) for method in study._account.methods]
     for j, (axes, (scenario, own)) in enumerate(zip(all_axes, scenarios, strict=True)):
         entries = _draw_scenario(axes, own, study, level)
         is_leftmost = j % columns == 0

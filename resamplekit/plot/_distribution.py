@@ -1,17 +1,18 @@
 """The bootstrap distribution, or that under a null hypothesis."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import heading, one_interval
+from resamplekit.ci import one_interval, paper_heading
 from resamplekit.errors import check_choice
 from resamplekit.plot import _style
 from resamplekit.plot._replicates import draw_distribution, draw_qq
-from resamplekit.result import BootResult, run_of
-from resamplekit.significance import HypothesisTest
+from resamplekit.result import BootResult, Title, run_of
+from resamplekit.significance import HypothesisTest, titles_of_test
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -90,11 +91,22 @@ def _with_limits(
     interval = one_interval(result, method, level, **options)
     draws = run_of(result).pick(list(interval.names)).reference.t
     marks = np.column_stack([np.ravel(each) for each in (interval.estimate, *interval)])
-    return _Content(interval.names, draws, marks, ("estimate", f"{heading(interval)} limits"))
+    return _Content(
+        _labels(interval._context.titles),
+        draws,
+        marks,
+        ("estimate", f"{paper_heading(interval)} limits"),
+    )
+
+
+def _labels(titles: Sequence[Title]) -> tuple[str, ...]:
+    return tuple(title.capitalized(title.label) for title in titles)
 
 
 def _under_null(source: BootResult | HypothesisTest) -> _Content:
-    names = source.names
+    names = _labels(
+        run_of(source).titles if isinstance(source, BootResult) else titles_of_test(source)
+    )
     if isinstance(source, BootResult):
         draws = source.t
         observed = source.t0

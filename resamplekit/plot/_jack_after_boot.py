@@ -71,7 +71,7 @@ def jack_after_boot(result: BootResult, *, ax: Any = None) -> "Figure":
         axes.axhline(overall, color=_style.GREY, linewidth=0.7, linestyle="--")
         _style.in_margin(axes, f"{p:.0%}", overall, color=_style.GREY)
     noun = "row" if plan.design.clusters is None else "cluster"
-    ylabel = f"{result.names[0]}\n(centred quantiles without the {noun})"
+    ylabel = f"{run_of(result).titles[0].label}\n(centred quantiles without the {noun})"
     _style.label_axes(axes, f"Standardized influence of the {noun}", ylabel)
     return _style.figure_of(axes)
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.plot import _style
+from resamplekit.text import last_place, to_place, typeset
 
 _MOST_QQ_POINTS = 400
+_QUARTILE_RANGES = 6  # How far beyond the quartiles a histogram goes.
 
 
 def draw_distribution(ax: Any, name: str, t: Array, marks: Array, kind: str) -> list[Any]:
@@ -18,12 +20,15 @@ def draw_distribution(ax: Any, name: str, t: Array, marks: Array, kind: str) -> 
     shown = _without_outliers(t[np.isfinite(t)])
     if len(shown):
         _draw_shape(ax, shown, kind, colour)
-    estimate, *limits = np.where(np.isfinite(marks), marks, np.nan)
+    in_view = _in_view(marks, shown) if len(shown) < len(t) else np.isfinite(marks)
+    estimate, *limits = np.where(in_view, marks, np.nan)
     estimate_line = ax.axvline(estimate, color="black", linewidth=1.2)
     limit_lines = [ax.axvline(limit, linewidth=1.2, **_style.look(1)) for limit in limits]
     xlabel = _style.wrapped(name)
     if len(shown) < len(t):
         xlabel += f"\n({len(t) - len(shown):,} undefined or far out)"
+    for mark in marks[np.isfinite(marks) & ~in_view]:
+        xlabel += f"\n(a line at {typeset(to_place(mark, last_place(abs(mark))))} is off the axis)"
     _style.label_axes(ax, xlabel, "Density")
     ax.set_ylim(bottom=0)
     if limit_lines:
@@ -46,11 +51,23 @@ def _without_outliers(t: Array) -> Array:
     """A few huge replicates, as of a ratio, would squeeze the rest into one bar."""
     if not len(t):
         return t
-    low, high = np.quantile(t, [0.01, 0.99])
+    low, first, third, high = np.quantile(t, [0.01, 0.25, 0.75, 0.99])
     spread = high - low
     if spread == 0:
         return t
-    return t[(t >= low - spread) & (t <= high + spread)]
+    kept = t[(t >= low - spread) & (t <= high + spread)]
+    reach = _QUARTILE_RANGES * (third - first)
+    if reach == 0:
+        return kept
+    return kept[(kept >= first - reach) & (kept <= third + reach)]
+
+
+def _in_view(marks: Array, shown: Array) -> Array:
+    """A limit far beyond the bars would squeeze them too."""
+    if not len(shown) or np.ptp(shown) == 0:
+        return np.isfinite(marks)
+    reach = 1.5 * np.ptp(shown)
+    return (marks >= shown.min() - reach) & (marks <= shown.max() + reach)
 
 
 def _bin_edges(t: Array) -> Array:

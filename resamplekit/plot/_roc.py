@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from resamplekit.ci import label, one_interval
+from resamplekit.ci import methods_of, one_interval
 from resamplekit.errors import check_choice, check_count, one_warning
 from resamplekit.plot import _style
 from resamplekit.roc import RocBand, RocResult, resampled_curves
-from resamplekit.text import percent
+from resamplekit.text import listed, percent
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+_MOST_INSIDE = 3  # More markers have their legend beneath the axes, clear of the curves.
 
 
 def roc(
@@ -33,7 +35,7 @@ def roc(
     curves : int
         How many resampled curves to draw in grey beneath each marker.
     method : str, optional
-        The AUC's interval. By default BCa, or percentile where the scheme has no BCa.
+        The AUC's interval. By default that of `resamplekit.ci.auto`.
     ax : matplotlib.axes.Axes, optional
 
     Returns
@@ -53,21 +55,26 @@ def roc(
         raise TypeError("Pass the result of rk.roc.boot_roc, or a dict of such results by name.")
     curves = check_count(curves, "curves", 0)
     with one_warning():
-        areas = [one_interval(marker.auc, method, level) for marker in markers.values()]
+        areas = [one_interval(marker.auc, method or "auto", level) for marker in markers.values()]
         bands = [_band_of(marker, band, level) for marker in markers.values()]
 
-    (axes,) = _style.panels(ax, 1, (4.8, 4.8))
+    is_crowded = len(markers) > _MOST_INSIDE
+    (axes,) = _style.panels(ax, 1, (4.8, 4.8 + 0.2 * (len(markers) + 1) if is_crowded else 4.8))
     axes.plot([0, 1], [0, 1], color=_style.GREY, linewidth=0.7, linestyle=":")
     lines = []
     texts = []
     for j, (name, marker) in enumerate(markers.items()):
         lines.append(_draw_marker(axes, marker, bands[j], curves, _style.look(j)))
         texts.append(f"AUC {areas[j]}" if name == "" else f"{name}: AUC {areas[j]}")
-    title = f"{label(areas[0])} intervals"
+    title = f"{listed(map(methods_of, areas))} intervals"
+    title = title[0].upper() + title[1:]
     if band is not None:
         title += f"; {percent(level)} {band} bands"
+    place: dict[str, Any] = {"loc": "lower right"}
+    if is_crowded:
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14)}
     _style.legend(
-        axes, lines, texts, loc="lower right", title=title, title_fontsize="small", alignment="left"
+        axes, lines, texts, **place, title=title, title_fontsize="small", alignment="left"
     )
     _style.label_axes(
         axes, "1 − specificity (false positive rate)", "Sensitivity (true positive rate)"

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 2)))
 _MARKERS = "osD^vP*X"
+_HANDLE_WIDTH = 0.45  # In inches, with its gaps, and likewise the next.
+_CHARACTER_WIDTH = 0.062
 GREY = "#666666"
 PALE = "#BBBBBB"
 UNIT_RANGE = (-0.01, 1.01)  # So that a line along an edge shows in full.
@@ -54,12 +56,17 @@ def _new_axes(
 ) -> Array:
     from matplotlib import pyplot
 
+    from resamplekit.plot._ticks import Separated
+
     rows = math.ceil(count / columns)
     width, height = size
     figure = pyplot.figure(figsize=(width * columns, height * rows), layout="constrained")
     spacing = {"wspace": 0.06, "hspace": 0.06} if heights else None
     grid = figure.subplots(rows, columns, squeeze=False, height_ratios=heights, gridspec_kw=spacing)
     axes = grid.ravel()
+    for each in axes:
+        each.xaxis.set_major_formatter(Separated())
+        each.yaxis.set_major_formatter(Separated())
     for spare in axes[count:]:
         spare.remove()
     return axes[:count]
@@ -95,7 +102,26 @@ def figure_of(ax: "Axes") -> "Figure":
 
 def legend_above(ax: "Axes", handles: Sequence[Any], labels: Sequence[str], **options: Any) -> None:
     place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
-    legend(ax, handles, labels, ncols=min(len(labels), 4), columnspacing=1.2, **place, **options)
+    legend(
+        ax,
+        handles,
+        labels,
+        ncols=_legend_columns(labels, _width(ax)),
+        columnspacing=1.2,
+        **place,
+        **options,
+    )
+
+
+def _width(ax: "Axes") -> float:
+    """In inches."""
+    return ax.get_position().width * figure_of(ax).get_figwidth()
+
+
+def _legend_columns(labels: Sequence[str], width: float) -> int:
+    """As many as fit in this many inches."""
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    return max(1, min(len(labels), int(width / (_HANDLE_WIDTH + _CHARACTER_WIDTH * longest))))
 
 
 def shared_legend(axes: Sequence["Axes"], entries: Mapping[str, Any], owns_figure: bool) -> None:
@@ -104,7 +130,10 @@ def shared_legend(axes: Sequence["Axes"], entries: Mapping[str, Any], owns_figur
     if len(axes) == 1 or not owns_figure:
         legend_above(axes[0], handles, list(entries))
     else:
-        place = {"loc": "outside upper center", "ncols": min(len(entries), 6)}
+        place = {
+            "loc": "outside upper center",
+            "ncols": _legend_columns(list(entries), figure_of(axes[0]).get_figwidth()),
+        }
         legend(figure_of(axes[0]), handles, list(entries), **place)
 
 

@@ -2,7 +2,7 @@
 
 import os
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -15,8 +15,10 @@ from resamplekit.result.contrasts import contrasted
 from resamplekit.result.deletions import Jackknife, PendingJackknife
 from resamplekit.result.files import saving
 from resamplekit.result.mapping import mapped
+from resamplekit.result.naming import named
 from resamplekit.result.run import Run, Saved
 from resamplekit.result.summaries import frozen
+from resamplekit.result.wording.title import Title
 from resamplekit.schemes import Seed
 from resamplekit.statistic import UNKNOWN, Outputs, read_output
 from resamplekit.text import Printable, Table, last_place, to_place
@@ -243,6 +245,39 @@ class BootResult(Printable):
         """
         return result_of(contrasted(self._run, kind, reference))
 
+    def named(
+        self,
+        names: str | Mapping[Any, str] | None = None,
+        *,
+        unit: str | None = None,
+        clusters: str | None = None,
+    ) -> "BootResult":
+        """The result with the names that tables, figures and the methods text show.
+
+        They follow it through `map`, `contrasts` and files. Its own ``names``, by which outputs are
+        picked, stay as they are.
+
+        Parameters
+        ----------
+        names : str or dict, optional
+            What is estimated. A dict's keys are outputs, groups, or the measures that groups share.
+        unit, clusters : str, optional
+            What the rows and the clusters are, in the plural: "patients", "hospitals".
+
+        Returns
+        -------
+        BootResult
+
+        Examples
+        --------
+        >>> import resamplekit as rk
+        >>> result = rk.boot(lambda x: x.mean(), [1, 2, 3, 4, 10], rng=1)
+        >>> interval = rk.ci.percentile(result.named("Mean stay", unit="patients"))
+        >>> print(rk.report.methods_text(interval))
+        We estimated the mean stay. We drew 9,999 bootstrap resamples of the 5 patients. ...
+        """
+        return result_of(named(self._run, names, unit, clusters))
+
     def to_frame(self) -> "pd.DataFrame":
         """One row per output: ``name, estimate, bias, se, n_failed``. The replicates are `t`.
 
@@ -288,7 +323,9 @@ class BootResult(Printable):
     def _table(self) -> Table:
         run = self._run
         header = ["", "estimate", "bias", "std. error"]
-        rows = summary_rows(self.names, run.t0, run.reference.bias, run.reference.se)
+        rows = summary_rows(
+            printed_names(self.names, run.titles), run.t0, run.reference.bias, run.reference.se
+        )
         failed = np.isnan(run.t).sum(axis=0)
         if failed.any():
             header.append("NaN replicates")
@@ -299,6 +336,15 @@ class BootResult(Printable):
                 del row[column]
         title = run.describe()
         return Table(title[0].upper() + title[1:], header, rows, [note.text for note in run.notes])
+
+
+def printed_names(names: Sequence[str], titles: Sequence[Title]) -> list[str]:
+    """The analyst sees the names that pick the outputs, unless those were replaced or are no longer true."""
+    pairs = zip(names, titles, strict=True)
+    return [
+        title.label if title.is_named or (title.contrast and title.function) else name
+        for name, title in pairs
+    ]
 
 
 def summary_rows(names: Sequence[str], t0: Array, bias: Array, se: Array) -> list[list[str]]:

@@ -12,6 +12,7 @@ from resamplekit._types import Array
 from resamplekit.data import find_label, list_labels
 from resamplekit.errors import check_memory, warn
 from resamplekit.result.run import Run
+from resamplekit.result.wording.title import contrast_title
 from resamplekit.statistic import (
     NEGATIVE_REFERENCE,
     Contrast,
@@ -22,6 +23,8 @@ from resamplekit.statistic import (
 )
 
 Pair = tuple[int, int]
+
+_UNREACHED = "A resample in which neither value was reached counted against both limits."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,18 +70,19 @@ def contrasted(run: Run, kind: str, reference: Any, keep: bool = False) -> Run:
         grouped.name: (kind, run.names[a], run.names[b])
         for grouped, (a, b) in zip(grouped_names, pairs, strict=True)
     }
-    after = replace(run.through(step, outputs), parents=parents, mapped_from=(run, step))
+    titles = [contrast_title(kind, run.titles[a], run.titles[b]) for a, b in pairs]
+    wording = run.wording.with_titles(outputs.names, [*run.titles, *titles] if keep else titles)
+    after = replace(
+        run.through(step, outputs), parents=parents, wording=wording, mapped_from=(run, step)
+    )
     is_reversed = contrast.reversed_by(run.t0[[b for _, b in pairs]])
     if is_reversed.any():
         warn([NEGATIVE_REFERENCE])
     if is_reversed.all():  # Otherwise an interval notes it for the outputs concerned.
         after = after.noted([NEGATIVE_REFERENCE])
-    if keep:
-        return after
-    remark = f"Each {kind} was computed within each replicate."
     if any(facts.censored for facts in outputs.facts):
-        remark += " One in which neither value was reached counted against both limits."
-    return after.noted((), remark)
+        return after.noted((), _UNREACHED)
+    return after
 
 
 def contrasting(

@@ -10,9 +10,10 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.result.names import Replicate
 from resamplekit.result.run import Run
+from resamplekit.result.wording.functions import recognized
+from resamplekit.result.wording.phrases import describe
+from resamplekit.result.wording.words import unknown
 from resamplekit.statistic import Layout, Outputs, Pinned, SpotCheck, Step, name_of, read_output
-
-_REMARK = "The reported quantity was computed from the statistic's outputs in each replicate."
 
 
 def mapped(run: Run, f: Callable[[Any], Any]) -> Run:
@@ -29,8 +30,31 @@ def mapped(run: Run, f: Callable[[Any], Any]) -> Run:
     spot_check = SpotCheck.of(outputs.estimate, values)
     inputs = np.array([run.t0, run.values[spot_check.r]])
     step = Step(_Later(apply, Pinned(f), spot_check, inputs))
-    after = run.through(step, outputs, values).noted((), _REMARK)
+    keeps_names = names == run.names or len(names) == len(run.names) == 1
+    after = _worded(run.through(step, outputs, values), run, name_of(f), keeps_names)
     return replace(after, mapped_from=(run, step))
+
+
+def _worded(after: Run, before: Run, name: str, keeps_names: bool) -> Run:
+    """An elementwise function keeps what is still true of the titles, and of the values of no effect."""
+    function = None
+    if after.outputs.shape == before.outputs.shape or keeps_names:
+        function = recognized(
+            np.vstack([before.t0, before.values]), np.vstack([after.t0, after.values])
+        )
+    if function is None or not (keeps_names or function.is_known):
+        source = describe(before.titles, before.wording.group_column)
+        remark = f"What we report was computed from {source}, afresh in each resample."
+        return after.saying(unknown(name)).noted((), remark)
+    pairs = zip(after.outputs.facts, before.outputs.facts, strict=True)
+    facts = tuple(replace(own, null=function.null(earlier.null)) for own, earlier in pairs)
+    wording = before.wording.with_titles(
+        after.names, [function.title(each) for each in before.titles]
+    )
+    after = replace(after, outputs=replace(after.outputs, facts=facts), wording=wording)
+    if function.factor == 1:
+        return after
+    return after.noted((), f"The values were multiplied by {function.factor:,.6g}.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,14 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit._version import __version__
 from resamplekit.data import Dataset, Groups
-from resamplekit.errors import Note
+from resamplekit.errors import Note, with_count
 from resamplekit.result.deletions import Jackknife, PendingJackknife
 from resamplekit.result.names import Places, along_time, find
 from resamplekit.result.pooling import PooledReference, pool
 from resamplekit.result.reference import Reference
+from resamplekit.result.wording.title import Title
+from resamplekit.result.wording.wording import Wording
+from resamplekit.result.wording.words import Words
 from resamplekit.schemes import Plan, Traits
 from resamplekit.statistic import Call, Evaluator, Form, Outputs, Pinned, Step
 
@@ -78,6 +81,7 @@ class Run:
     row_labels: Any = None  # Of the rows that a model's fit kept, since its data have none.
     # For each contrast, by name: its kind and its two sides.
     parents: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    wording: Wording = field(default_factory=Wording)
     scheme: Pinned | None = None  # The plan's, if it simulates.
     memo: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
@@ -88,6 +92,14 @@ class Run:
     @property
     def names(self) -> tuple[str, ...]:
         return self.outputs.names
+
+    @property
+    def titles(self) -> tuple[Title, ...]:
+        return self.remember("titles", lambda: self.wording.titles_of(self.outputs))
+
+    def saying(self, words: Words) -> "Run":
+        """With these words for all its outputs."""
+        return replace(self, wording=self.wording.saying(words))
 
     @property
     def R(self) -> int:
@@ -134,16 +146,12 @@ class Run:
         if not any(self.events.values()):
             return self.fixed_notes
         counted = sorted(self.events.items(), key=lambda item: item[0].text)
-        return self.fixed_notes + tuple(
-            replace(note, text=note.text.replace("{count}", f"{count:,}"))
-            for note, count in counted
-            if count
-        )
+        return self.fixed_notes + tuple(with_count(note, count) for note, count in counted if count)
 
     def describe(self) -> str:
         if self.plan is None:
             return f"{self.R:,} supplied replicates"
-        text = f"{self.plan.describe()}; R = {self.R:,}"
+        text = f"{self.plan.describe(self.wording.unit, self.wording.clusters)}; R = {self.R:,}"
         if self.imputations is not None:
             text += f", each imputed {self.imputations.shape[1]} times"
         if self.plan.traits.R:  # Replicates that the scheme fixes use no seed.

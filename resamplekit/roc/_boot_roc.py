@@ -1,5 +1,6 @@
 """Resampling a marker's ROC curve."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,7 @@ def boot_roc(
     notes = misaligned({"y": y, "score": score, **design})
     own_strata = np.zeros(len(values), np.intp) if strata is None else level_codes(strata, "strata")
     check_lengths(y=len(values), strata=len(own_strata))
+    is_by_outcome = stratified and strata is None
     if stratified:
         design["strata"] = 2 * own_strata + level_codes(y, "y")
     else:
@@ -71,8 +73,11 @@ def boot_roc(
     options = {"rng": rng, "scheme": scheme, "n_jobs": n_jobs, "progress": progress}
     with one_warning():
         auc = boot(metrics.roc_auc, (positive, values), R, **design, **options)
+        run = run_of(auc)
+        if is_by_outcome:
+            run = replace(run, wording=replace(run.wording, strata_column="outcome"))
         return RocResult(
-            auc=with_notes(run_of(auc), notes),
+            auc=with_notes(run, notes),
             curve=make_curve(positive, values, sample_weight, notes),
             stratified=bool(stratified),
             _levels=categories(score, ordered=True),

@@ -20,6 +20,7 @@ from resamplekit.ci import (
 from resamplekit.data import misaligned
 from resamplekit.errors import Note
 from resamplekit.metrics import Auc, rank
+from resamplekit.result import Words
 from resamplekit.roc._curve import two_classes
 
 _NAMING = Naming(
@@ -29,6 +30,7 @@ _NO_VARIANCE = Note(
     "The variance is estimated as zero, so the interval has zero width. That is not certainty: "
     "use an exact method, or more data.",
     serious=True,
+    fact="The variance is estimated as zero, so the interval understates the uncertainty.",
 )
 
 
@@ -83,7 +85,11 @@ def delong(
     notes = _about_limits(low, high, se, is_difference=other is not None)
     row = Row(estimate, low, high, low_error=0.0, high_error=0.0, notes=notes)
     general = (*request.notes, *misaligned({"y": y, "score": score, "other": other}))
-    context = Context(_NAMING, alternative, general=general)
+    area = Words.ours("area under the ROC curve", "AUC").title("")
+    title = (
+        area if other is None else area._replace(contrast="difference", sides=("first", "second"))
+    )
+    context = Context(_NAMING, alternative, general=general, titles=(title,))
     name = "roc_auc" if other is None else "roc_auc difference"
     return warned(make_interval("delong", level, (name,), (), [row], context))
 

@@ -222,7 +222,13 @@ def _about_positions(levels: list[Any] | None) -> list[Note]:
         "numbers."
     )
     could_pass_for_a_level = isinstance(levels[0], Real)
-    return [Note(text, serious=could_pass_for_a_level)]
+    return [
+        Note(
+            text,
+            serious=could_pass_for_a_level,
+            fact="The threshold is a position among the score's levels, counted from 0.",
+        )
+    ]
 
 
 def _effective_size(weights: Array) -> float:

@@ -40,12 +40,17 @@ _NO_PREDICTIVE_VALUES = Note(
 _MAXIMISER = Note(
     "The threshold maximises Youden's J afresh in each resample; of tied thresholds, the highest "
     "is taken. The ordinary bootstrap is only approximate for a maximiser, and sensitivity and "
-    "specificity at a threshold chosen on the same data are optimistic."
+    "specificity at a threshold chosen on the same data are optimistic.",
+    fact=(
+        "The cut-point maximises Youden's index in these data, so its performance is optimistic. It was "
+        "chosen afresh in each resample."
+    ),
 )
 _ROUNDED = Note(
     "Some scores are whole numbers too large for floats to tell apart. The rates are exact, but "
     "thresholds are rounded. Subtract the smallest score first.",
     serious=True,
+    fact="",
 )
 
 

@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.ci import Alternative, Request, inverted, invertible, label_of
+from resamplekit.ci import Alternative, Request, inverted, invertible, methods_of
 from resamplekit.data import list_labels
 from resamplekit.errors import Note, check_choice
-from resamplekit.result import BootResult, Run, run_of
+from resamplekit.result import BootResult, Run, describe, run_of
 from resamplekit.significance import _joint
 from resamplekit.significance._counting import count_tails
 from resamplekit.significance._multiplicity import ADJUSTMENTS, adjustment_text, by_rank
@@ -20,7 +20,11 @@ _SIDES = {"two-sided": "two-sided", "less": "lower-tailed", "greater": "upper-ta
 _POSTERIOR = Note(
     "The replicates are draws from a posterior, so p is a posterior tail probability."
 )
-_UNDEFINED = Note("There is no p-value: the estimate, or every replicate, is NaN.", serious=True)
+_UNDEFINED = Note(
+    "There is no p-value: the estimate, or every replicate, is NaN.",
+    serious=True,
+    fact="The p-value is undefined.",
+)
 _MOST_DROPPED = 0.01
 
 
@@ -115,9 +119,10 @@ def _by_inverting(
     account = Account(
         title=(
             f"Bootstrap test of {against}, {_SIDES[alternative]}, inverting the "
-            f"{label_of(method)} interval"
+            f"{methods_of(interval)} interval{'s' if len(p) > 1 else ''}"
         ),
-        sentences=(_inversion(run, len(p), against, alternative), *_adjustment(p, adjust)),
+        sentences=(_inversion(len(p), against, alternative), *_adjustment(p, adjust)),
+        titles=interval._context.titles,
         general=general,
         by_output=tuple(own.notes for own in found),
         bounds=tuple(own.is_bound for own in found),
@@ -175,7 +180,7 @@ def _against(nulls: list[float]) -> str:
     if len(set(nulls)) == 1:
         return f"the null value {nulls[0]:.10g}"
     if len(nulls) > 6:
-        return "each output's null value"
+        return "each estimate's null value"
     return "the null values " + ", ".join(f"{value:.10g}" for value in nulls)
 
 
@@ -184,10 +189,13 @@ def _subject(count: int, alternative: str) -> str:
     return f"The {sides} p-value" if count == 1 else f"Each {sides} p-value"
 
 
-def _inversion(run: Run, count: int, against: str, alternative: str) -> str:
-    kind = "credible" if run.traits.target == "posterior" else "confidence"
-    intervals = f"a {kind} interval" if count == 1 else f"{kind} intervals"
-    return f"{_subject(count, alternative)}, for {against}, came from inverting {intervals} (Hall 1992)."
+def _inversion(count: int, against: str, alternative: str) -> str:
+    sides = _SIDES[alternative]
+    if count == 1:
+        return (
+            f"The {sides} p-value for {against} was found by inverting that interval (Hall 1992)."
+        )
+    return f"{sides.capitalize()} p-values for {against} were found by inverting those intervals (Hall 1992)."
 
 
 def _adjustment(pvalues: Array, adjust: str | None) -> list[str]:
@@ -196,7 +204,10 @@ def _adjustment(pvalues: Array, adjust: str | None) -> list[str]:
     if not text:
         return []
     if adjust == "max-t":
-        return [text, "The outputs were put on a common scale by the ranks of their replicates."]
+        return [
+            text,
+            "For that, the estimates were put on a common scale by the ranks of their replicates.",
+        ]
     return [text]
 
 
@@ -207,8 +218,10 @@ def _by_counting(run: Run, alternative: str, adjust: str | None) -> HypothesisTe
     p = np.where(dropped < run.R, counted.pvalue, np.nan)
 
     doubled = ", in the smaller tail, doubled" if alternative == "two-sided" else ""
+    design = plan.describe(run.wording.unit or "observations", run.wording.clusters)
     sentences = [
-        f"{_subject(len(p), alternative)} came from R = {run.R:,} replicates of the {plan.describe()}, "
+        f"{_subject(len(p), alternative)} for {describe(run.titles)} came from R = {run.R:,} "
+        f"replicates of the {design}, "
         f"as (b + 1) / (R + 1) for the b that were at least as extreme as the estimate{doubled}.",
         *dict.fromkeys(run.remarks),
     ]
@@ -219,6 +232,7 @@ def _by_counting(run: Run, alternative: str, adjust: str | None) -> HypothesisTe
     account = Account(
         title=f"Bootstrap test, {_SIDES[alternative]}: {run.describe()}",
         sentences=tuple(sentences),
+        titles=run.titles,
         general=run.notes,
         by_output=tuple(by_output),
         settings=f"seed {plan.seed}",
@@ -251,5 +265,5 @@ def _about_count(p: float, least: bool, dropped: int, R: int) -> tuple[Note, ...
         notes.append(Note(text))
     if dropped:
         text = f"{dropped:,} of {R:,} replicates were NaN, and were dropped."
-        notes.append(Note(text, serious=bool(dropped > _MOST_DROPPED * R)))
+        notes.append(Note(text, serious=bool(dropped > _MOST_DROPPED * R), fact=""))
     return tuple(notes)

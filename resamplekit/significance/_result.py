@@ -1,6 +1,7 @@
 """The result of a hypothesis test."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -10,8 +11,8 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit._version import __version__
 from resamplekit.ci import Interval
-from resamplekit.errors import Note, check_count, warn
-from resamplekit.result import find, frozen, names_at
+from resamplekit.errors import Note, check_count, fact_of, warn
+from resamplekit.result import Title, find, from_label, frozen, names_at, printed_names
 from resamplekit.text import (
     Printable,
     Table,
@@ -34,6 +35,9 @@ class Account:
 
     title: str
     sentences: tuple[str, ...]  # For the methods text, with their citations.
+    titles: tuple[Title, ...] = field(
+        default=(), kw_only=True
+    )  # Of each output, if they are known.
     general: tuple[Note, ...] = ()  # The notes on all outputs.
     by_output: tuple[tuple[Note, ...], ...] = ()  # The notes on each.
     bounds: tuple[bool, ...] = ()  # For each output, whether its p-value is only an upper bound.
@@ -105,9 +109,14 @@ class HypothesisTest(Printable):
         interval = self.interval
         if interval is not None:
             interval = interval[np.array(self.names)[where].tolist()]
+        inverted = self._account.inverted
+        if inverted is not None:
+            inverted = inverted[list(names_at(self.names, where))]
         account = replace(
             self._account,
+            inverted=inverted,
             by_output=tuple(self._account.by_output[j] for j in outputs),
+            titles=tuple(titles_of_test(self)[j] for j in outputs),
             bounds=tuple(self._account.bounds[j] for j in outputs),
         )
         return replace(
@@ -154,7 +163,7 @@ class HypothesisTest(Printable):
         >>> "toprule" in rk.permutation_test(rk.stats.mean, range(-2, 6), paired=True).to_latex()
         True
         """
-        return to_latex(self._table(digits, caption), label)
+        return to_latex(self._for_paper(digits, caption), label)
 
     def to_markdown(self, digits: int | None = None, *, caption: str | None = None) -> str:
         """The same table in GitHub's Markdown.
@@ -165,7 +174,18 @@ class HypothesisTest(Printable):
         >>> "| mean |" in rk.permutation_test(rk.stats.mean, range(-2, 6), paired=True).to_markdown()
         True
         """
-        return to_markdown(self._table(digits, caption))
+        return to_markdown(self._for_paper(digits, caption))
+
+    def _for_paper(self, digits: int | None, caption: str | None) -> Table:
+        table = self._table(digits, caption)
+        labels = [title.label for title in titles_of_test(self)]
+        rows = [[label, *row[1:]] for label, row in zip(labels, table.rows, strict=True)]
+        outputs_of = defaultdict(list)
+        for j in range(len(labels)):
+            for fact in facts_of_test(self, j):
+                outputs_of[fact].append((1 + j, 0))
+        marks = {fact: own for fact, own in outputs_of.items() if len(own) < len(labels)}
+        return replace(table, rows=rows, notes=list(outputs_of), marks=marks)
 
     def _table(self, digits: int | None = None, caption: str | None = None) -> Table:
         columns = {}
@@ -178,8 +198,21 @@ class HypothesisTest(Printable):
         columns["p"] = p_texts(self, self.pvalue)
         if self.adjusted is not None:
             columns["adjusted p"] = p_texts(self, self.adjusted)
-        rows = list(zip(self.names, *columns.values(), strict=True))
+        rows = list(
+            zip(printed_names(self.names, titles_of_test(self)), *columns.values(), strict=True)
+        )
         return Table(caption or self._account.title, ["", *columns], rows, self.notes)
+
+
+def titles_of_test(test: HypothesisTest) -> tuple[Title, ...]:
+    return test._account.titles or tuple(map(from_label, test.names))
+
+
+def facts_of_test(test: HypothesisTest, output: int) -> list[str]:
+    """What a paper's reader is told of one p-value."""
+    notes = (*test._account.general, *test._account.by_output[output])
+    facts = (fact_of(note, test.names[output]) for note in notes)
+    return [fact for fact in dict.fromkeys(facts) if fact]
 
 
 def _statistic_texts(values: list[float], digits: int | None) -> list[str]:
@@ -196,13 +229,14 @@ def p_texts(test: HypothesisTest, values: Any) -> list[str]:
 
 
 def p_text(p: float, is_bound: bool) -> str:
-    """Two significant digits, or as many as keep a p-value off a usual level; '<' before a bound."""
+    """Two significant digits, or as many as keep it off a usual level. A bound is rounded up to one."""
     if not p > 0:
         return to_place(p, 0)
-    place = min(last_place(p), -2)
     if is_bound:
+        place = min(last_place(p, digits=1), -1)
         rounded_up = math.ceil(p / 10.0**place - 1e-6) * 10.0**place
-        return f"< {to_place(rounded_up, place)}"
+        return f"< {to_place(rounded_up, min(last_place(rounded_up, digits=1), -1))}"
+    place = min(last_place(p), -2)
     while _rounds_to_a_usual_level(p, place):
         place -= 1
     return to_place(p, place)

@@ -9,7 +9,7 @@ from typing import Any
 from resamplekit._types import Statistic
 from resamplekit.data import list_labels
 from resamplekit.engine import boot
-from resamplekit.result import BootResult, Run, contrasted, result_of, run_of
+from resamplekit.result import BootResult, Run, Wording, contrasted, result_of, run_of
 from resamplekit.statistic import (
     Facts,
     GroupedName,
@@ -96,6 +96,8 @@ def compare(
     by_name = {stem.name: statistic for stem, statistic in statistics.items()}
     run = run_of(boot(by_name, (y, *predictions.values()), R, paired=True, **options))
     run = _grouped_by_model(run, list(statistics), several)
+    own = Wording.of(metric, run.form)
+    run = replace(run, wording=replace(run.wording, statistics=own.statistics))
     run = contrasted(run, "difference", reference, keep=True)
     check_unique(run.names)
     return result_of(run)

@@ -108,4 +108,4 @@ def _about_excess(excess: float, R: int) -> list[Note]:
         "Raise max_R, or print fewer digits. A limit between two values of a discrete statistic "
         "may never settle."
     )
-    return [Note(text, serious=True)]
+    return [Note(text, serious=True, fact="")]

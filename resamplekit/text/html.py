@@ -3,7 +3,8 @@
 from html import escape
 
 from resamplekit.text.footnotes import with_letters
-from resamplekit.text.table import MISSING, Table
+from resamplekit.text.numbers import typeset
+from resamplekit.text.table import Table
 
 # These classes stop MathJax from reading a pair of dollar signs as a formula.
 _OPENING = '<div class="tex2jax_ignore mathjax_ignore">'
@@ -55,4 +56,4 @@ def _row(table: Table, entries: list[str], tag: str, style: str = "") -> str:
 
 
 def _escape_numbers(text: str) -> str:
-    return escape(text).replace("inf", "&#8734;").replace(MISSING, "&#8211;")
+    return escape(typeset(text)).encode("ascii", "xmlcharrefreplace").decode()

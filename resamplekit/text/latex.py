@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from resamplekit.text.footnotes import with_letters
+from resamplekit.text.numbers import typeset
 from resamplekit.text.table import MISSING, Table, one_line, without_repeated_names
 
 Rows = Sequence[Sequence[str]]
@@ -13,7 +14,7 @@ Panels = Sequence[Sequence[int]]  # The columns of each part of a table too wide
 _LEADING_COLUMNS = 2  # The name and the estimate, which every panel repeats.
 _INTERVALS_PER_PANEL = 4
 _ROWS_PER_PAGE = 44
-_LONGEST_NAME = 24  # Longer ones wrap.
+_LONGEST_NAME = 24  # Longer ones wrap, unless there is room.
 _PANEL_WIDTH = 124  # Characters of small type that fit between margins of an inch.
 _ESCAPES = str.maketrans(
     {
@@ -27,6 +28,9 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "`": r"\textasciigrave{}",
         '"': r"{\char34}",
+        "−": "$-$",
+        "∞": r"$\infty$",
+        "×": r"$\times$",
     }
 )
 
@@ -39,7 +43,8 @@ def to_latex(table: Table, label: str | None, panels: Panels = ()) -> str:
         table, _escape, _escape_numbers, r"\textsuperscript{{{}}}"
     )
     alignments = table.alignments("l", "r")
-    if max(len(row[0]) for row in table.rows) > _LONGEST_NAME:
+    longest = max(len(row[0]) for row in table.rows)
+    if longest > _LONGEST_NAME and longest + sum(_widths(table)[1:]) > 0.75 * _PANEL_WIDTH:
         alignments[0] = "p{9em}"
         body = [[rf"\raggedright {name}", *rest] for name, *rest in body]
 
@@ -154,8 +159,9 @@ def _tabular(columns: Sequence[int], alignments: list[str], rows: list[list[str]
 
 def _escape(text: str) -> str:
     escaped = one_line(text).translate(_ESCAPES)
-    return re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # Or "--" and its kin become ligatures.
+    escaped = re.sub(r"([-',])(?=\1)", r"\1{}", escaped)  # Or "--" and its kin become ligatures.
+    return escaped.replace(MISSING, "--")
 
 
 def _escape_numbers(text: str) -> str:
-    return _escape(text).replace("-", "$-$").replace("inf", r"$\infty$").replace(MISSING, "--")
+    return _escape(typeset(text))

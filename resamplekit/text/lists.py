@@ -1,7 +1,11 @@
 """Several names or phrases as one piece of text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
 
 _MOST_NAMED = 6
 
@@ -30,6 +34,14 @@ def list_names(names: Sequence[str], *, in_sentence: bool = False) -> str:
     # In a note's heading, a semicolon already parts the outputs from the methods.
     separator = " | " if _any_has_comma(shown) else ", "
     return " and ".join([separator.join(shown), *rest])
+
+
+def grouped(pairs: Iterable[tuple[Key, Value]]) -> dict[Key, list[Value]]:
+    """The distinct values of each key, in order of first appearance."""
+    groups: dict[Key, dict[Value, None]] = defaultdict(dict)
+    for key, value in pairs:
+        groups[key][value] = None
+    return {key: list(values) for key, values in groups.items()}
 
 
 def label_text(label: Any) -> str:

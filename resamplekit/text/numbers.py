@@ -1,9 +1,11 @@
 """Rounding numbers to the digits that their uncertainty supports."""
 
 import math
+import re
 
 NULLS = (0, 1)  # Of a difference, and of a ratio.
 _DIGITS_WITHOUT_SCALE = 4
+_WHOLE_PART = re.compile(r"(?<![\d.,])\d{4,}")
 
 
 def last_place(scale: float, value: float = 0.0, digits: int = 2) -> int:
@@ -60,6 +62,16 @@ def with_spec(value: float, spec: str, signed: bool = False) -> str:
     if shows_as_zero and (not signed or value == 0):
         return format(0.0, spec)
     return text
+
+
+def with_separators(text: str) -> str:
+    """Numbers of four digits or more, with a comma before each three."""
+    return _WHOLE_PART.sub(lambda found: f"{int(found[0]):,}", text)
+
+
+def typeset(text: str) -> str:
+    """Numbers as a page shows them: also with a true minus sign, and the sign for infinity."""
+    return with_separators(text).replace("-", "−").replace("inf", "∞").replace("NaN", "–")
 
 
 def percent(share: float) -> str:

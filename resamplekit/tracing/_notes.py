@@ -13,12 +13,14 @@ WEIGHTED_TWICE = Note(
     "The function weights its rows by the very values of sample_weight=, which every reduction applies "
     "already, so they count twice. Write it as if the rows had no weights: d.y.mean().",
     serious=True,
+    fact="The weights entered the estimate twice.",
 )
 SIZE_IS_WEIGHT = Note(
     "The function reads a sample size, as a standard error does, but with weights len and count are the "
     "sum of the weights, so its value depends on their scale. If they are numbers of identical rows, pass "
     "them as counts=. For a standard error, resample the statistic itself, and read result.se.",
     serious=True,
+    fact="The estimate depends on the scale of the weights.",
 )
 
 

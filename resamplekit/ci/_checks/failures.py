@@ -30,7 +30,16 @@ def about_failures(dist: Distribution, lost_tail: Tail | None) -> list[Note]:
             "undefined, as when neither of two medians is reached. Each was counted against both "
             "limits, which widens the interval. Compare rk.stats.rmst or survival instead."
         )
-        return [Note(text, serious=True)]
+        return [
+            Note(
+                text,
+                serious=True,
+                fact=(
+                    f"In {dist.undecided:,} resamples the value was undefined; each counted against "
+                    "both limits."
+                ),
+            )
+        ]
     if lost_tail is None:
         advice = "If those resamples lack a class or group, {} keeps it in each."
         return about_dropped(dist, "replicates", advice=advice, cures=("strata",))
@@ -63,9 +72,14 @@ def about_dropped(
     if share <= HARMLESS_LOSS:
         return [Note(text)]
     text += " The interval describes only the rest."
+    undefined = "not finite" if dist.convention == "r" else "undefined"
+    value = "the estimate" if what == "replicates" else "the estimate or its standard error"
+    fact = (
+        f"In {dist.dropped:,} resamples ({share:.1%}) {value} was {undefined}; they were excluded."
+    )
     if cause:
         text += f" {cause}"
-    return [NoteWithCures(text, serious=True, advice=advice, cures=cures)]
+    return [NoteWithCures(text, serious=True, advice=advice, cures=cures, fact=fact)]
 
 
 def lost_tails(run: Run, distributions: Sequence[Distribution]) -> dict[int, Tail]:

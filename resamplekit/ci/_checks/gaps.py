@@ -22,6 +22,10 @@ _GAP = Note(
     "tends to exclude 0 even where that is the true value. Use rk.ci.band on the signed differences, "
     "or a permutation test.",
     serious=True,
+    fact=(
+        "The estimate is a distance, whose interval tends to exclude 0 even if that is "
+        "the true value."
+    ),
 )
 
 

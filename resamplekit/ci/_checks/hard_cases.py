@@ -22,7 +22,13 @@ def about_hard_case(
     reason = _reason(run, output, dist, studentizing_failed)
     if reason is None:
         return []
-    return [Note(f"No method is known to cover here: {reason}", serious=True)]
+    return [
+        Note(
+            f"No method is known to cover here: {reason}",
+            serious=True,
+            fact="No bootstrap interval is known to keep its level in this case.",
+        )
+    ]
 
 
 def _reason(run: Run, output: int, dist: Distribution, studentizing_failed: bool) -> str | None:

@@ -21,7 +21,16 @@ def about_pooled_estimate(run: Run, output: int) -> list[Note]:
             f"In {infinite:,} of {values.size:,} completed data sets the value is infinite, as for a "
             "ratio to no events, so they cannot be pooled. The estimate is their median."
         )
-        return [Note(text, serious=True)]
+        return [
+            Note(
+                text,
+                serious=True,
+                fact=(
+                    f"In {infinite:,} completed data sets the value was infinite, so the estimate is "
+                    "their median."
+                ),
+            )
+        ]
     name = run.outputs.facts[output].transform
     if name is None or not values.size:
         return []
@@ -38,4 +47,13 @@ def about_pooled_estimate(run: Run, output: int) -> list[Note]:
         f"The estimate is a mean of skewed values, which pull it their way. Pooled on the {name} scale "
         f"it is {natural:.3g}; report that one."
     )
-    return [Note(text, serious=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            fact=(
+                f"The estimate is a mean of skewed values; pooled on the {name} scale it is "
+                f"{natural:.3g}."
+            ),
+        )
+    ]

@@ -50,7 +50,15 @@ def about_influence(
         f"One {which} dominates: it accounts for {min(1 - share_left, 1):.0%} of the variance, so "
         "the interval depends heavily on it. Check that observation."
     )
-    return [NoteWithCures(text, serious=True, advice="See {}.", cures=("plot",))]
+    return [
+        NoteWithCures(
+            text,
+            serious=True,
+            advice="See {}.",
+            cures=("plot",),
+            fact=f"One observation or cluster accounts for {min(1 - share_left, 1):.0%} of the variance.",
+        )
+    ]
 
 
 def about_acceleration(a: float) -> list[Note]:

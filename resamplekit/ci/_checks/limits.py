@@ -10,12 +10,16 @@ _USUAL_BOUNDS = (-1, 0, 1, 100)
 _LEAST_PRACTICAL_TAIL = 1e-7
 _STABLE_RANK = 25  # A limit is stable with about so many replicates beyond it.
 
+_FACT_AT_EXTREME = (
+    "A limit is the most extreme of the resampled values, so the interval may be too short."
+)
 _AT_EXTREME = "A limit is the most extreme replicate, so the interval is too short."
 _UNREACHABLE = NoteWithCures(
     f"{_AT_EXTREME} No practical R reaches it.",
     serious=True,
     advice="Try {}.",
     cures=("studentized",),
+    fact=_FACT_AT_EXTREME,
 )
 _UNDEFINED = NoteWithCures(
     "A limit is undefined for these data.", serious=True, advice="Try {}.", cures=("percentile",)
@@ -55,7 +59,7 @@ def about_tails(limits: list[Limit], used: int, R: int) -> list[Note]:
         f"{_AT_EXTREME} It needs R of at least {needed:,}, and about "
         f"{_STABLE_RANK * (needed + 1):,} to be stable; R is {R:,}."
     )
-    return [TooFew(text, serious=True)]
+    return [TooFew(text, serious=True, fact=_FACT_AT_EXTREME)]
 
 
 def about_range(limits: list[Limit], dist: Distribution | None) -> list[Note]:

@@ -20,6 +20,10 @@ POLE = Note(
     "Have the statistic return the numerator and the denominator, and report those. To compare two "
     "groups or samples, take their difference: result.contrasts() or rk.stats.contrast(statistic).",
     serious=True,
+    fact=(
+        "The denominator changes sign within its sampling error, so no finite interval "
+        "may be valid."
+    ),
 )
 
 

@@ -15,12 +15,15 @@ _MOST_BIAS = 0.5  # In standard errors. At this, a 95% percentile interval cover
 _MOST_TIED = 0.15  # Of subsamples, at an extreme. For a maximum, that share is m / n.
 
 _NAN_ESTIMATE = Note(
-    "The estimate is NaN, so it has no interval. Check the statistic.", serious=True
+    "The estimate is NaN, so it has no interval. Check the statistic.",
+    serious=True,
+    fact="The estimate is undefined.",
 )
 _CONSTANT = Note(
     "All replicates are equal, so the interval has zero width. That is not certainty: "
     "these data cannot show how the statistic varies. Use an exact method, or more data.",
     serious=True,
+    fact="Every resample gave the same value, so the interval understates the uncertainty.",
 )
 _SOME_INFINITE = Note("Some replicates are infinite; they were kept when taking quantiles.")
 _SIGN_FLIPS = Note(
@@ -29,6 +32,7 @@ _SIGN_FLIPS = Note(
     "statistic: v * np.sign(v @ v0), with v0 from the full data. For a difference, fix the order of "
     "the groups instead.",
     serious=True,
+    fact="The sign of the estimate flipped between resamples, so the interval is unreliable.",
 )
 
 
@@ -49,7 +53,13 @@ def _about_shape(run: Run, output: int, dist: Distribution) -> list[Note]:
     if not dist.usable:
         cure = "The estimate is infinite." if math.isinf(dist.t0) else "Raise R."
         text = f"There are under two usable replicates, so there is no interval. {cure}"
-        return [Note(text, serious=True)]
+        return [
+            Note(
+                text,
+                serious=True,
+                fact="Too few resamples gave a value for there to be an interval.",
+            )
+        ]
     if dist.unreached:  # The statistic has said so; it is no extreme of the data.
         return []
     if dist.constant:
@@ -57,7 +67,9 @@ def _about_shape(run: Run, output: int, dist: Distribution) -> list[Note]:
     traits = None if dist.reference is None else dist.reference.traits
     if traits is not None and not traits.shows_shape:
         return []
-    if _flips_sign(dist):
+    # A contrast or a built-in statistic has no arbitrary sign, though few clusters may split it so.
+    may_flip = run.names[output] not in run.parents and run.outputs.facts[output].smooth is None
+    if may_flip and _flips_sign(dist):
         return [_SIGN_FLIPS]
 
     notes = []
@@ -84,7 +96,16 @@ def _about_extreme(dist: Distribution) -> list[Note]:
         "minimum or maximum, use scheme=rk.schemes.Subsample(m, rate=1); otherwise an exact "
         "method, or one based on a model's likelihood."
     )
-    return [Note(text, serious=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            fact=(
+                f"No resample gave a value {'above' if below else 'below'} the estimate, so the "
+                "interval is unreliable."
+            ),
+        )
+    ]
 
 
 def _about_subsampled_extreme(dist: Distribution, rate: float) -> list[Note]:
@@ -141,7 +162,13 @@ def _about_atoms(dist: Distribution) -> list[Note]:
         "the limits move in jumps and the confidence level is only approximate. Prefer an exact "
         "method, or more data."
     )
-    return [Note(text, serious=dist.atoms < _VERY_FEW_ATOMS)]
+    return [
+        Note(
+            text,
+            serious=dist.atoms < _VERY_FEW_ATOMS,
+            fact="The resamples gave few distinct values, so the confidence level is only approximate.",
+        )
+    ]
 
 
 def _about_bias(dist: Distribution) -> list[Note]:
@@ -156,4 +183,10 @@ def _about_bias(dist: Distribution) -> list[Note]:
         "rows from its argument; then compare methods, or check them with rk.coverage."
     )
     kind = ModerateBias if abs(bias) < se else Note
-    return [kind(text, serious=True)]
+    return [
+        kind(
+            text,
+            serious=True,
+            fact=f"The bootstrap estimate of bias is {abs(bias) / se:.1f} standard errors.",
+        )
+    ]

@@ -8,6 +8,8 @@ import numpy as np
 from resamplekit.ci._display.labels import Interval
 from resamplekit.text import NULLS, last_place, off_nulls, to_place
 
+_NOISE = 1e-7  # Of the last digit. An estimate as small as this is 0 but for rounding.
+
 
 def places(intervals: Sequence[Interval], digits: int | None = None) -> list[int]:
     """For each output, the power of ten of the last digit: two digits of the narrowest width."""
@@ -42,6 +44,13 @@ def figures(intervals: Sequence[Interval], digits: int | None = None) -> list[li
     return [_exactly_to_place(row, place) for row, place in rows]
 
 
+def paper_figures(intervals: Sequence[Interval], digits: int | None = None) -> list[list[str]]:
+    """As `figures`, with decimals that the outputs share."""
+    if digits is None and not intervals[0]._context.naming.whole:
+        return in_one_column(numbers(intervals), places(intervals))
+    return figures(intervals, digits)
+
+
 def _exactly_to_place(row: list[float], place: int) -> list[str]:
     """A limit keeps its sign even if it rounds to 0."""
     estimate, *limits = row
@@ -50,18 +59,38 @@ def _exactly_to_place(row: list[float], place: int) -> list[str]:
 
 
 def _at_least_to_place(row: list[float], place: int) -> list[str]:
+    return list(map(to_place, row, _own_places(row, place)))
+
+
+def _own_places(row: list[float], place: int) -> list[int]:
     """`place` suits the width. A number gets more digits where it would otherwise mislead."""
     estimate = row[0]
     spans = list(zip(row[1::2], row[2::2], strict=True))
     own = [place] * len(row)
     if any(_is_skewed_like_a_ratio(estimate, low, high) for low, high in spans):
         own = [min(place, last_place(value)) if value > 0 else place for value in row]
+    if _NOISE * 10.0**place < abs(estimate) < math.inf:  # An estimate has two significant digits.
+        own[0] = min(own[0], last_place(abs(estimate)))
     shown = round(estimate, -own[0])
     if shown in NULLS and not all(low <= shown <= high for low, high in spans):
         own[0] = off_nulls(estimate, own[0])  # Or it would seem to lie outside its interval.
     for j in range(1, len(row)):
         own[j] = off_nulls(row[j], own[j])
-    return list(map(to_place, row, own))
+    return own
+
+
+def in_one_column(rows: Sequence[list[float]], by_width: Sequence[int]) -> list[list[str]]:
+    """Rows of `numbers` that share their decimals, unless that adds two digits or more to one's width."""
+    wanted = [
+        max(min(_own_places(row, place)), place - 1)
+        for row, place in zip(rows, by_width, strict=True)
+    ]
+    distinct = set(wanted)
+    texts = []
+    for row, place, own in zip(rows, by_width, wanted, strict=True):
+        shared = place - 1 if place - 1 in distinct else own
+        texts.append(_at_least_to_place(row, shared))
+    return texts
 
 
 def _is_skewed_like_a_ratio(estimate: float, low: float, high: float) -> bool:

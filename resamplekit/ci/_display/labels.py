@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from resamplekit.text import percent
+from resamplekit.errors import fact_of
+from resamplekit.text import listed, percent
 
 Interval = Any  # The class itself imports this folder.
 
@@ -16,6 +17,27 @@ def label(interval: Interval) -> str:
 def heading(interval: Interval) -> str:
     """Such as "95% BCa"."""
     return f"{percent(interval.level)} {label(interval)}"
+
+
+def paper_heading(interval: Interval) -> str:
+    """As `heading`, but a reader is not told "auto"."""
+    if not any(interval._context.picks):
+        return heading(interval)
+    return f"{percent(interval.level)} {abbreviation(interval)}"
+
+
+def methods_of(interval: Interval) -> str:
+    """Such as "BCa and percentile", if those were picked."""
+    if not any(interval._context.picks):
+        return label(interval)
+    return listed(naming.label for naming in interval._context.namings)
+
+
+def facts_on(interval: Interval, output: int) -> list[str]:
+    """What a paper's reader is told of one output's interval."""
+    notes = (*interval._context.general, *interval._context.by_output[output])
+    facts = (fact_of(note, interval.names[output]) for note in notes)
+    return [fact for fact in dict.fromkeys(facts) if fact]
 
 
 def abbreviation(interval: Interval) -> str:
@@ -38,7 +60,7 @@ def title(intervals: Sequence[Interval]) -> str:
         subject += "s"
     subject = subject.capitalize()
     if plan is not None:
-        subject += f", {plan.describe()}"
+        subject += f", {plan.describe(context.wording.unit, context.wording.clusters)}"
 
     parts = [subject]
     if context.R:

@@ -35,11 +35,13 @@ _BORROWED = Note(
     "them. If they are based on fewer cases than those, the band is too narrow there. Pool sparse "
     "groups, or use exact binomial limits for them.",
     serious=True,
+    fact="The band may be too narrow where a proportion is exactly 0 or 1.",
 )
 _NO_SIZE = Note(
     "Every proportion is exactly 0 or 1, so the replicates cannot show a sample size, and the band is "
     "too narrow. Use exact binomial limits or, for a ROC curve, RocResult.band.",
     serious=True,
+    fact="Every proportion is exactly 0 or 1, so the band is too narrow.",
 )
 _STEEP = Note(
     "Some proportions depend on the few most extreme scores, and no resample has a score beyond "
@@ -104,7 +106,7 @@ def _with_wilson(rule: Rule, size: float, request: Request, tail: float) -> tupl
     def at(p: float) -> Limit:
         return limits[0] if p == request.points[0] else limits[1]
 
-    return replace(rule, at=at, detail=_DETAIL if moved else ""), moved
+    return replace(rule, at=at, details=(_DETAIL,) if moved else ()), moved
 
 
 def _proportions(run: Run, distributions: list[Distribution]) -> tuple[list[int], bool]:

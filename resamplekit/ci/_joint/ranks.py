@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -16,12 +17,14 @@ from resamplekit.ci._recipe import Request, warned
 from resamplekit.ci._sample import fewest_units
 from resamplekit.data import list_labels
 from resamplekit.errors import Note
-from resamplekit.result import BootResult, Reference, Run, run_of
+from resamplekit.result import BootResult, Reference, Run, measures, run_of
 
 _MOST_PAIRS = 125_000  # Those of 500 outputs.
 _ROUNDING = 1e-12
 _UNRANKED = Note(
-    "The estimate is NaN, so it has no rank, and may lie above or below any other.", serious=True
+    "The estimate is NaN, so it has no rank, and may lie above or below any other.",
+    serious=True,
+    fact="The estimate is undefined, so it has no rank.",
 )
 _UNBOUNDED = Note(
     "The replicates are infinite or too few to give a standard error, so it could have any rank.",
@@ -34,12 +37,14 @@ _CONSTANT = Note(
 )
 
 
-def ranks(result: BootResult, level: float = 0.95) -> Interval:
-    """Simultaneous intervals for the outputs' ranks, where 1 is the largest.
+def ranks(
+    result: BootResult, level: float = 0.95, *, ascending: bool | str | Iterable[str] = False
+) -> Interval:
+    """Simultaneous intervals for the outputs' ranks, where by default 1 is the largest.
 
     Every difference gets an interval ``d ± c * se``, with one c at which they all hold together. Of k
     outputs, one that is surely below a and surely above b others has a rank from a + 1 to k − b.
-    Tied estimates share the best of their ranks. For a loss, 1 is the worst.
+    Tied estimates share the best of their ranks.
 
     Models or groups are ranked within each measure, and their contrasts are left out. The level holds
     for all measures together.
@@ -49,6 +54,8 @@ def ranks(result: BootResult, level: float = 0.95) -> Interval:
     result : BootResult
         With two or more outputs, and at most 125,000 pairs of them.
     level : float
+    ascending : bool, str or list of str
+        Whether 1 is the smallest, as suits a loss; or the measures for which it is.
 
     Returns
     -------
@@ -77,16 +84,39 @@ def ranks(result: BootResult, level: float = 0.95) -> Interval:
     run, families = _families(run)
     critical = _critical(run, families, 1 - level)
     family_of = {j: family for family in families for j in family}
+    is_ascending = _ascending(run, ascending)
     rows = []
     for j, dist in enumerate(distributions_of(run)):
-        rank, best, worst = _rank(run, j, family_of[j], critical)
+        rank, best, worst = _rank(run, j, family_of[j], critical, is_ascending[j])
         used = int((~np.isnan(run.t[:, j])).sum())
         rows.append(Row(rank, best, worst, n_used=used, notes=_about_output(dist)))
-    context = _context(run, request, several_measures=len(families) > 1)
+    context = _context(run, request, is_ascending, several_measures=len(families) > 1)
     return warned(make_interval("ranks", level, run.names, run.outputs.shape, rows, context))
 
 
-def _context(run: Run, request: Request, several_measures: bool) -> Context:
+def _ascending(run: Run, given: bool | str | Iterable[str]) -> list[bool]:
+    """For each output."""
+    if isinstance(given, bool | np.bool_):
+        return [bool(given)] * len(run.names)
+    own = [name.measure for name in run.outputs.grouped_names or ()]
+    chosen = [given] if isinstance(given, str) else list(given)
+    if not any(own) or not set(chosen) <= set(own):
+        known = [measure for measure in dict.fromkeys(own) if measure]
+        cure = f"or some of {list_labels(known)}" if known else "as there is one measure"
+        raise ValueError(f"ascending must be True or False, {cure}; got {given!r}.")
+    return [measure in chosen for measure in own]
+
+
+def _direction(run: Run, is_ascending: list[bool]) -> str:
+    if len(set(is_ascending)) == 1:
+        return "the smallest" if is_ascending[0] else "the largest"
+    losses = [title for title, own in zip(run.titles, is_ascending, strict=True) if own]
+    return f"the smallest for {measures(losses)}, and otherwise the largest"
+
+
+def _context(
+    run: Run, request: Request, is_ascending: list[bool], several_measures: bool
+) -> Context:
     within = " within each measure" if several_measures else ""
     notes = [*request.notes, *run.notes, Note(f"Rank 1 is the largest{within}.")]
     if run.traits.rate not in (None, 0.5):
@@ -94,11 +124,15 @@ def _context(run: Run, request: Request, several_measures: bool) -> Context:
             "Intervals for ranks assume that the differences are about normal, which is unlikely "
             f"with rate={run.traits.rate:g}, so the confidence level is only approximate."
         )
-        notes.append(Note(text, serious=True))
+        notes.append(
+            Note(text, serious=True, fact="The confidence level of the ranks is only approximate.")
+        )
+    direction = _direction(run, is_ascending)
     return replace(
         Context.of(run, _RANKS.naming),
-        general=tuple(notes),
-        remarks=(*run.remarks, f"The intervals are for ranks{within}, with 1 the largest."),
+        general=(*notes, Note(f"Rank 1 is {direction}.")),
+        remarks=(*run.remarks, f"The intervals are for ranks{within}, with 1 {direction}."),
+        first_ranks=tuple("smallest" if each else "largest" for each in is_ascending),
         # These two are of the values, not of their ranks.
         nulls=(),
         facts=(),
@@ -129,7 +163,9 @@ def _families(run: Run) -> tuple[Run, list[list[int]]]:
     return run, list(families.values())
 
 
-def _rank(run: Run, output: int, family: list[int], critical: Array) -> tuple[float, float, float]:
+def _rank(
+    run: Run, output: int, family: list[int], critical: Array, is_ascending: bool
+) -> tuple[float, float, float]:
     """The rank and its limits. A difference or an error that is NaN separates nothing."""
     own = run.t0[output]
     if math.isnan(own):
@@ -139,6 +175,8 @@ def _rank(run: Run, output: int, family: list[int], critical: Array) -> tuple[fl
         gaps = run.t0[family] - own
         se = Reference.of(gaps, run.t[:, family] - run.t[:, [output]], run.traits).se
         margin = np.maximum(critical[family], critical[output]) * se + slack
+    if is_ascending:
+        gaps = -gaps
     above = np.sum(gaps > slack)
     surely_above = np.sum(gaps > margin)
     surely_below = np.sum(gaps < -margin)
@@ -217,7 +255,7 @@ _RANKS = Method(
     "ranks",
     Naming(
         "simultaneous rank",
-        "comparing all pairs of outputs at once",
+        "comparing all pairs at once",
         "Mogstad et al. 2024",
         conventional=False,
         simultaneous=True,

@@ -28,7 +28,7 @@ def jointly(
         for request, each in raised.items()
     )
     remark = (
-        f"To make them simultaneous over {len(run.names):,} outputs, each was computed at a level "
+        f"To make them simultaneous over {len(run.names):,} estimates, each was computed at a level "
         f"of {levels}, which allows for the correlation of the replicates."
     )
     return [

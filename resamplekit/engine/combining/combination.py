@@ -11,13 +11,14 @@ import numpy as np
 from resamplekit.engine.combining.same_resamples import check_paired
 from resamplekit.engine.combining.same_rows import about_rows
 from resamplekit.engine.jackknife.deletion import run_jackknife
-from resamplekit.errors import Note, warn
+from resamplekit.errors import Note, fact_of, warn
 from resamplekit.result import (
     BootResult,
     Jackknife,
     PendingJackknife,
     Run,
     Saved,
+    Title,
     result_of,
     rows_digest,
     run_of,
@@ -95,6 +96,7 @@ def _combined(runs: Mapping[str, Run]) -> Run:
         settings=first.settings.unsaved,
         saved=saved,
         combined_from=sources,
+        wording=first.wording.with_titles(outputs.names, _titles(runs)),
     )
     if any(run.jackknife is None for run in sources):
         return combined
@@ -126,6 +128,20 @@ def _outputs(runs: Mapping[str, Run]) -> Outputs:
     return Outputs(estimate, estimate.shape, names, facts, None, grouped_names)
 
 
+def _titles(runs: Mapping[str, Run]) -> list[Title]:
+    """A result's key names its estimate, or is the group of its several."""
+    titles = []
+    for name, run in runs.items():
+        for title in run.titles:
+            if run.outputs.shape:
+                titles.append(
+                    title._replace(group=f"{name}, {title.group}" if title.group else name)
+                )
+            else:
+                titles.append(Title(name, name))
+    return titles
+
+
 def _have_same_groups(runs: Sequence[Run]) -> bool:
     first = runs[0].groups
     if first is None:
@@ -144,22 +160,29 @@ def _fixed_notes(runs: Mapping[str, Run]) -> tuple[Note, ...]:
     for name, run in runs.items():
         for note in run.fixed_notes:
             is_shared = all(note in other.fixed_notes for other in runs.values())
-            notes.append(note if is_shared else _named(note, name))
+            notes.append(note if is_shared else _named(note, name, runs))
     return tuple(dict.fromkeys(notes))
 
 
 def _events(runs: Mapping[str, Run]) -> Counter[Note]:
     return Counter(
         {
-            _named(note, name): count
+            _named(note, name, runs): count
             for name, run in runs.items()
             for note, count in run.events.items()
         }
     )
 
 
-def _named(note: Note, name: str) -> Note:
-    return replace(note, text=f"{name}: {note.text}")
+def _named(note: Note, name: str, runs: Mapping[str, Run]) -> Note:
+    """A paper tells it of that result's outputs alone."""
+    spared = [
+        GroupedName(other, measure if run.outputs.shape else "").name
+        for other, run in runs.items()
+        for measure in run.names
+        if other != name or measure in note._spares
+    ]
+    return replace(note, text=f"{name}: {note.text}", fact=fact_of(note), _spares=spared)
 
 
 def _jackknife(combined: Run) -> Jackknife:

@@ -27,7 +27,13 @@ def about_rows(runs: Mapping[str, Run]) -> list[Note]:
                 "one had been sorted or had lost other rows. Results are paired by position, so give "
                 "both the same rows in the same order."
             )
-            notes.append(Note(text, serious=True))
+            notes.append(
+                Note(
+                    text,
+                    serious=True,
+                    fact="The analyses were paired by position, though their data were in different orders.",
+                )
+            )
         elif rows_digest(first) is None or rows_digest(run) is None:
             text = (
                 f"The data of {first_name!r} and {name!r} share no labels and no column, so their rows "

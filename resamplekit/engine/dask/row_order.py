@@ -10,6 +10,7 @@ _SHUFFLED = Note(
     "numbers. Pass clusters= with a column that identifies each row or cluster, or write the frame "
     "to Parquet first.",
     serious=True,
+    fact="The order of the data was not fixed, so the seed may not reproduce these numbers.",
 )
 
 

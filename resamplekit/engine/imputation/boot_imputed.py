@@ -15,7 +15,7 @@ from resamplekit.engine.bootstrap import boot, group_by_group, planned, resample
 from resamplekit.engine.counted import counted
 from resamplekit.engine.imputation import completing
 from resamplekit.errors import Note, check_count, held_warnings
-from resamplekit.result import BootResult, Run, result_of
+from resamplekit.result import BootResult, Run, Wording, result_of
 from resamplekit.schemes import Design, Plan, Scheme, make_design, make_plan
 from resamplekit.statistic import Call, Evaluator, Form, Statistics, agrees
 
@@ -24,6 +24,7 @@ _UNSEEDED = Note(
     "Two calls of impute with one seed gave different values, so rng= cannot repeat this run. Take all "
     "its random draws from the seed, as by np.random.default_rng(seed) or random_state=seed.",
     serious=True,
+    fact="The seed does not fix the imputations, so it will not reproduce these numbers.",
 )
 _NO_NOISE = Note(
     "The imputations of each resample all gave the same estimates. If impute fills in predictions, "
@@ -118,7 +119,9 @@ def boot_imputed(
         ungrouped, design, scheme, R, given["rng"], settings, given["checkpoint"]
     )
     unpooled = resample(imputing, ungrouped, plan, R, settings, notes)
-    return result_of(_pooled(unpooled, imputing, call.data, statistic))
+    wording = Wording.of(statistic, own_form, call.own_data)
+    wording = wording.with_design(given["by"], given["strata"], given["clusters"])
+    return result_of(_pooled(replace(unpooled, wording=wording), imputing, call.data, statistic))
 
 
 def _with_defaults(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -242,8 +245,9 @@ def _pooled(unpooled: Run, imputing: _Imputing, data: Dataset, statistic: Statis
         imputations=values.reshape(unpooled.R, imputing.m, -1),
         derived_from=(unpooled, by_imputation),
     )
+    times = "twice" if imputing.m == 2 else f"{imputing.m} times"
     remark = (
-        f"Missing values were imputed {imputing.m} times in each resample, and the estimates from all "
+        f"Missing values were imputed {times} in each resample, and the estimates from all "
         "the completed data sets were pooled by a one-way analysis of variance (von Hippel and "
         "Bartlett 2021)."
     )

@@ -93,7 +93,7 @@ def about_observed_values(data: Dataset, filled: Dataset) -> list[Note]:
         f"impute changed observed values of {list_labels(changed)}. It should only fill in the gaps, and "
         "keep the columns in their order. Transform the data beforehand, or in the statistic."
     )
-    return [Note(text, serious=True)]
+    return [Note(text, serious=True, fact="The imputation also changed some observed values.")]
 
 
 def _altered_columns(data: Dataset, filled: Dataset) -> Iterator[tuple[Any, bool]]:

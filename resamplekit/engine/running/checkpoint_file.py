@@ -122,5 +122,5 @@ class _Writer:
                 f"A write to the checkpoint {self.path} failed with {error!r}. The run goes on and "
                 "will try again; until a write succeeds, the file lacks the newest work."
             )
-            warn([Note(text, serious=True)])
+            warn([Note(text, serious=True, fact="")])
         self.warned = True

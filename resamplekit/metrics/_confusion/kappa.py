@@ -65,7 +65,13 @@ def cohen_kappa(
             f"Classes were spaced in alphabetical order: {list_labels(cells.classes)}. If that "
             "is not their order, pass labels=."
         )
-        kernel.notes = (Note(text, serious=len(cells.classes) > 2),)
+        kernel.notes = (
+            Note(
+                text,
+                serious=len(cells.classes) > 2,
+                fact="The weights take the classes in alphabetical order.",
+            ),
+        )
     return kernel
 
 

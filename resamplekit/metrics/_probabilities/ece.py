@@ -109,7 +109,19 @@ class _Gaps(WeightedKernel, AdditiveKernel):
             "excluding 0 is no sign of miscalibration. Judge that by calibration_slope and "
             "calibration_intercept, or use fewer bins."
         )
-        return [(0, Note(text, serious=True))]
+        return [
+            (
+                0,
+                Note(
+                    text,
+                    serious=True,
+                    fact=(
+                        "The expected calibration error is biased upward, and a calibrated model could "
+                        "reach this value by chance."
+                    ),
+                ),
+            )
+        ]
 
 
 def _variances(proba: Array, weight: Array | float) -> Array:

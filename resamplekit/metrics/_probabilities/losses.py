@@ -223,4 +223,4 @@ def _about_unsorted(classes: list[Any], reading: str, cure: str) -> tuple[Note, 
         f"labels=[{list_labels(classes)}] is not sorted. {reading}, but scikit-learn sorts the "
         f"labels first. For its reading, sort labels; for this one without the warning, {cure}."
     )
-    return (Note(text, serious=True),)
+    return (Note(text, serious=True, fact=""),)

@@ -18,6 +18,7 @@ _NO_ESTIMATE = Note(
     "The data have no finite calibration fit: they hold one class or one probability, or the "
     "probabilities separate the classes. No interval is meaningful. Report the Brier score instead.",
     serious=True,
+    fact="The calibration model has no finite fit to these data.",
 )
 
 

@@ -11,6 +11,7 @@ from resamplekit.models._bootstrap.coefficients import coefficients
 from resamplekit.models._bootstrap.driver import (
     boot_by_design,
     boot_refits,
+    coefficient_words,
     finished,
     read_model,
     run_options,
@@ -20,7 +21,7 @@ from resamplekit.models._bootstrap.frames import with_row_numbers
 from resamplekit.models._bootstrap.resampling import Resampling, make_resampling
 from resamplekit.models._bootstrap.user_statistic import prepare
 from resamplekit.models._series.impulse_responses import with_impulse_responses
-from resamplekit.result import BootResult, result_of, run_of
+from resamplekit.result import BootResult, result_of, run_of, words_of
 from resamplekit.schemes import Scheme
 
 
@@ -111,14 +112,16 @@ def boot_model(
         )
         if statistic is None:
             result = boot_refits(coefficients(fit, resampling), resampling, options)
+            words = coefficient_words(rows.family)
         else:
+            words = words_of(statistic, {}, ())
             trial = prepare(statistic, rows, resampling, clusters)
             result = _boot_statistic(trial.statistic, resampling, options)
             notes += trial.notes(result)
             result, on_responses = with_impulse_responses(result, rows, chosen)
             notes += on_responses
         notes += about_boundary(result, resampling, of_estimates=statistic is None)
-        return finished(result, rows, resampling, notes, of_estimates=statistic is None)
+        return finished(result, rows, resampling, notes, words, of_estimates=statistic is None)
 
 
 def _boot_statistic(statistic: Any, resampling: Resampling, options: dict[str, Any]) -> BootResult:

@@ -10,9 +10,10 @@ from resamplekit.models._bootstrap import checks
 from resamplekit.models._bootstrap.failures import about_failures
 from resamplekit.models._bootstrap.resampling import Resampling
 from resamplekit.models._refitting.columns import CLUSTER, Columns, row_weights
-from resamplekit.models._refitting.family import read_fit
+from resamplekit.models._refitting.family import Family, read_fit
 from resamplekit.models._refitting.fit_rows import FitRows
-from resamplekit.result import BootResult, result_of, run_of
+from resamplekit.models._refitting.terms import term_text, without_logarithm
+from resamplekit.result import BootResult, Words, result_of, run_of
 from resamplekit.schemes import Scheme
 
 
@@ -85,6 +86,7 @@ def finished(
     rows: FitRows,
     resampling: Resampling,
     notes: Iterable[Note],
+    words: Words,
     *remarks: str,
     of_estimates: bool = False,
 ) -> BootResult:
@@ -94,4 +96,19 @@ def finished(
     notes = [note for note in notes if note.serious or replace(note, serious=True) not in notes]
     warn(notes)
     run = run_of(result).noted(notes, *resampling.family.remarks, *remarks)
-    return result_of(replace(run, row_labels=rows.labels))
+    return result_of(replace(run, row_labels=rows.labels, wording=resampling.wording.saying(words)))
+
+
+def coefficient_words(family: Family) -> Words:
+    places = {name: term_text(name) for name in family.names}
+    return Words.ours("coefficient", places=places, exponential=family.exponential)
+
+
+def response_words(measure: str, rows: FitRows) -> Words:
+    """Such as "forecast of sales". A series of several variables has no one response."""
+    response = rows.fit.model.endog_names
+    if not isinstance(response, str) or response == "y":  # That is statsmodels' default.
+        return Words.ours(measure)
+    plain = without_logarithm(response)
+    exponential = f"{measure} of {plain}" if plain and "mean" not in measure else ""
+    return Words.ours(f"{measure} of {term_text(response)}", exponential=exponential)

@@ -26,6 +26,12 @@ _CAUSES = {
     "coefficient that runs off to infinity, as when a level has no events. Those all lie in one tail, "
     "so that limit falls short.",
 }
+_FACTS = {
+    "rank": "a coefficient could not be identified",
+    "stalled": "the model did not converge",
+    "separated": "the model was separated",
+    "unknown": "the model could not be fitted",
+}
 _SIDES = {
     1: "The upper limit of {name} is too low: it ran off to +infinity in {count:,} of them.",
     -1: "The lower limit of {name} is too high: it ran off to -infinity in {count:,} of them.",
@@ -53,11 +59,26 @@ def about_failures(result: BootResult, resampling: Resampling, of_estimates: boo
         _SIDES[sign].format(name=name, count=count)
         for (name, sign), count in runaways.most_common()
     )
+    # A coefficient that stayed finite only lost those resamples, which its interval reports.
+    separated = {name for name, _ in runaways}
+    spared = (
+        [name for name in result.names if name not in separated]
+        if of_estimates and separated
+        else []
+    )
     notes = []
     for cause, text in _CAUSES.items():
-        if causes[cause]:
-            share = f"In {causes[cause]:,} of the first {seen:,} resamples"
-            notes.append(Note(f"{share} {text.format(sides=sides)}", serious=True))
+        if not causes[cause]:
+            continue
+        share = f"In {causes[cause]:,} of the first {seen:,} resamples"
+        counted = f"In {causes[cause]:,} resamples" if seen == result.R else share
+        note = Note(
+            f"{share} {text.format(sides=sides)}",
+            serious=True,
+            fact=f"{counted} {_FACTS.get(cause, _FACTS['unknown'])}; they were excluded.",
+            _spares=spared if cause == "separated" else (),
+        )
+        notes.append(note)
     return notes
 
 
@@ -99,5 +120,14 @@ def about_boundary(result: BootResult, resampling: Resampling, of_estimates: boo
             f"The fit itself is on the boundary, with {family.boundary}. Bootstrap intervals for "
             "that parameter need not cover; test it by simulating under the null."
         )
-        notes.append(Note(text, serious=True))
+        notes.append(
+            Note(
+                text,
+                serious=True,
+                fact=(
+                    f"The model has {family.boundary}, so the interval for that parameter may not "
+                    "keep its level."
+                ),
+            )
+        )
     return notes

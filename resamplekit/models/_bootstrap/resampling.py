@@ -1,6 +1,6 @@
 """What is drawn: the clusters, the strata and the scheme, on the rows that the fit kept."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NoReturn
 
@@ -11,6 +11,7 @@ from resamplekit.models._bootstrap import checks
 from resamplekit.models._refitting.columns import CLUSTER, GROUP, Columns, drawn_groups, row_weights
 from resamplekit.models._refitting.family import Family
 from resamplekit.models._refitting.fit_rows import FitRows
+from resamplekit.result import Wording
 from resamplekit.schemes import Design, Observed, Ordinary, Scheme, Stream, Traits, bind_scheme
 
 _FIT_CLUSTERS = Note("The clusters are those of the fit's cluster-robust standard errors.")
@@ -27,6 +28,7 @@ class Resampling:
     # Those of the user's scheme.
     traits: Traits = Traits()  # noqa: RUF009 (it is frozen)
     yields: str = "rows"
+    wording: Wording = field(default_factory=Wording)  # For the design.
 
     @property
     def fixed(self) -> Columns | None:
@@ -78,7 +80,8 @@ def make_resampling(
     _check_groups_are_whole(columns)
 
     strata_codes = None if strata is None else rows.codes(strata, "strata")
-    resampling = Resampling(family, columns, method, strata_codes)
+    wording = Wording().with_design(None, strata, clusters)
+    resampling = Resampling(family, columns, method, strata_codes, wording=wording)
     if method != "cases":
         responses = family.response_scheme(rows.fit, columns, method, wild_weights or "rademacher")
         resampling = replace(resampling, scheme=responses)

@@ -135,7 +135,7 @@ class Trial:
                 "fit the model inside a function for rk.boot."
             )
         text = f"The statistic {gap} for the refit to the same rows, which is the estimate. {cause}"
-        return Note(text, serious=True)
+        return Note(text, serious=True, fact="")
 
 
 def prepare(
@@ -264,7 +264,16 @@ def _about_observed_response(
         "the observed values there in every replicate, since the formula transforms its response. For "
         "each replicate's own response, read model.endog."
     )
-    return [Note(text, serious=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            fact=(
+                "The estimate read the observed response in every resample, so its interval may "
+                "be too narrow."
+            ),
+        )
+    ]
 
 
 def _on_full_data(statistic: UserStatistic, resampling: Resampling) -> Array | None:

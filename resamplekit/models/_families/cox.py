@@ -36,6 +36,10 @@ _SAME_ERRORS = 0.05  # Relative.
 class Cox(Family):
     ties: str
 
+    @property
+    def exponential(self) -> str:
+        return "hazard ratio"
+
     @classmethod
     def read(cls, fit: Any) -> tuple[Self, Columns]:
         model = fit.model

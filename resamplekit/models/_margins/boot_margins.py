@@ -7,7 +7,13 @@ from typing import Any, Literal
 import numpy as np
 
 from resamplekit.errors import one_warning
-from resamplekit.models._bootstrap.driver import boot_refits, finished, read_model, run_options
+from resamplekit.models._bootstrap.driver import (
+    boot_refits,
+    finished,
+    read_model,
+    response_words,
+    run_options,
+)
 from resamplekit.models._bootstrap.resampling import Resampling, make_resampling
 from resamplekit.models._margins.settings import read_settings
 from resamplekit.models._margins.standardized import BatchedMargins, Margins, design_key
@@ -93,7 +99,21 @@ def boot_margins(
         result = boot_refits(_statistic(resampling, names), resampling, options)
         result = _as_groups(result, variable, settings.numbers)
         remark = _remark(resampling, variable, names)
-        return finished(result, rows, resampling, [*settings.notes, *notes], remark)
+        is_risk = rows.family.mean_range == (0, 1) and np.isin(columns["endog"], (0, 1)).all()
+        words = response_words("standardized risk" if is_risk else "standardized mean", rows)
+        result = finished(result, rows, resampling, [*settings.notes, *notes], words, remark)
+    return _with_variable(result, str(variable))
+
+
+def _with_variable(result: BootResult, variable: str) -> BootResult:
+    """A value such as 1 or True says nothing alone."""
+    run = run_of(result)
+    if not any(name[0].isalpha() and name not in ("True", "False") for name in run.names if name):
+        titles = tuple(title._replace(group=f"{variable} = {title.group}") for title in run.titles)
+        wording = run.wording.with_titles(run.names, titles)
+    else:
+        wording = replace(run.wording, group_column=variable)
+    return result_of(replace(run, wording=wording))
 
 
 def _statistic(resampling: Resampling, names: tuple[str, ...]) -> Margins | BatchedMargins:
@@ -122,7 +142,11 @@ def _remark(resampling: Resampling, variable: str, names: tuple[str, ...]) -> st
     values = listed(names) if len(names) <= 4 else f"each of {len(names)} values"
     is_weighted = (prior_weights(resampling.columns) != 1).any()
     averaged = "averaged, with the fit's weights," if is_weighted else "averaged"
-    over = "each resample's own rows" if resampling.method == "cases" else "the observed rows"
+    over = (
+        "each resample's own observations"
+        if resampling.method == "cases"
+        else "the original observations"
+    )
     offsets = ", at their own offsets" if total_offset(resampling.columns).any() else ""
     return (
         "Means were standardized by g-computation (Snowden, Rose and Mortimer 2011): predictions with "

@@ -27,7 +27,13 @@ def about_linked_columns(predictors: Any, variable: Any) -> list[Note]:
                 f"values when {variable} is set, and the means are wrong. Write that term in the "
                 f"formula, as in I({variable} ** 2) or {variable}:x."
             )
-            return [Note(text, serious=True)]
+            return [
+                Note(
+                    text,
+                    serious=True,
+                    fact=f"The term {name} kept its observed values when {variable} was set.",
+                )
+            ]
         if some[variable].dtype.kind in "biuf" and _exclude_each_other(forms[0], column):
             text = (
                 f"No row has both {variable} and {name} at 1, as for dummies of one factor, but setting "

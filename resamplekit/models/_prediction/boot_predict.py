@@ -11,7 +11,13 @@ from resamplekit._types import Array
 from resamplekit.errors import check_choice, check_memory, one_warning
 from resamplekit.models._bootstrap.checks import Shrinkage
 from resamplekit.models._bootstrap.coefficients import coefficients
-from resamplekit.models._bootstrap.driver import boot_refits, finished, read_model, run_options
+from resamplekit.models._bootstrap.driver import (
+    boot_refits,
+    finished,
+    read_model,
+    response_words,
+    run_options,
+)
 from resamplekit.models._bootstrap.resampling import make_resampling
 from resamplekit.models._prediction.forecasts import ahead
 from resamplekit.models._prediction.new_rows import at_new_rows
@@ -20,7 +26,7 @@ from resamplekit.models._refitting.columns import Columns
 from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.models._refitting.observations import NewObservations
 from resamplekit.models._series.family import Series
-from resamplekit.result import BootResult, Run, result_of, run_of
+from resamplekit.result import BootResult, Run, Words, result_of, run_of
 from resamplekit.schemes import Scheme, Stream
 from resamplekit.statistic import UNKNOWN, Outputs
 
@@ -105,6 +111,7 @@ def boot_predict(
         chosen = _method_for_observations(rows, columns)
     observations = _observations(target, chosen, scheme) if kind == "observation" else None
 
+    words = _words(rows, kind)
     with one_warning():
         resampling, notes = make_resampling(
             rows, columns, chosen, clusters, strata, scheme, weights, has_statistic=False
@@ -112,7 +119,7 @@ def boot_predict(
         notes += target.notes
         if observations is None:
             means = boot_refits(coefficients(fit, resampling, target.mean), resampling, options)
-            return _laid_out(finished(means, rows, resampling, notes), target)
+            return _laid_out(finished(means, rows, resampling, notes, words), target)
         notes = [note for note in notes if not isinstance(note, Shrinkage)]
         refits = boot_refits(coefficients(fit, resampling), resampling, options)
         refits = finished(
@@ -120,6 +127,7 @@ def boot_predict(
             rows,
             resampling,
             [*notes, *observations.notes],
+            words,
             observations.remark,
             of_estimates=True,
         )
@@ -139,6 +147,12 @@ def _target(
     if any(values is not None for values in offsets.values()):
         raise ValueError("offset= and exposure= are for a regression. Drop them.")
     return ahead(family, rows.fit, columns, new, steps)
+
+
+def _words(rows: FitRows, kind: str) -> Words:
+    if rows.family.is_series:
+        return response_words("forecast" if kind == "observation" else "mean forecast", rows)
+    return response_words("prediction" if kind == "observation" else "predicted mean", rows)
 
 
 def _check_has_mean(rows: FitRows) -> None:

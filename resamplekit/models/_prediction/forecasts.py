@@ -131,7 +131,7 @@ def _about_dates(observed: Any, new: Any, steps: int) -> tuple[Note, ...]:
         f"The rows of new are taken in order, so its row for {new.index[step]} stands for "
         f"{expected[step]}. If that is meant, pass new.reset_index(drop=True)."
     )
-    return (Note(text, serious=True),)
+    return (Note(text, serious=True, fact=""),)
 
 
 def _future_times(observed: Any, steps: int) -> list[Point]:

@@ -89,7 +89,7 @@ def _about_groups(rows: FitRows, columns: Columns, frame: Any) -> tuple[Note, ..
         "so nothing that is known of a group counts, and rows share no random effect. Drop the column "
         "if that is meant."
     )
-    return (Note(text, serious=True),)
+    return (Note(text, serious=True, fact="Each prediction is for a new group of its own."),)
 
 
 def as_frame(new: Any) -> Any:

@@ -75,9 +75,19 @@ class Family(ABC):
         return None
 
     @property
+    def exponential(self) -> str:
+        """What the exponential of a coefficient is called, if anything."""
+        if self.mean_range is None:
+            return ""
+        mean = float(self.inverse_link(np.ones(1))[0])
+        if np.isclose(mean, np.e):
+            return "ratio of means"
+        return "odds ratio" if np.isclose(mean, 1 / (1 + 1 / np.e)) else ""
+
+    @property
     def remarks(self) -> tuple[str, ...]:
         """Sentences for the methods text."""
-        return (f"Each replicate refitted the {self.description}.",)
+        return (f"In each resample we refitted the {self.description}.",)
 
     # Refitting.
 

@@ -99,7 +99,16 @@ def about_unequal_spread(fitted: Array, residuals: Array) -> tuple[Note, ...]:
         "intervals are too narrow for some rows, and too wide for others. Transform the response, or "
         "use a GLM whose variance follows its mean."
     )
-    return (Note(text, serious=True),)
+    return (
+        Note(
+            text,
+            serious=True,
+            fact=(
+                "The residuals' spread varies with the fitted value, which the prediction "
+                "intervals do not allow for."
+            ),
+        ),
+    )
 
 
 def about_overdispersion(counts: Array, means: Array, coefficients: int) -> tuple[Note, ...]:

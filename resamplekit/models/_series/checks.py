@@ -36,7 +36,13 @@ def about_roots(lag_matrices: Array, n: int) -> list[Note]:
         "unit root or beyond. The bootstrap is unreliable there, and intervals may be too narrow. "
         + _cure_for(largest, n)
     )
-    return [Note(text, serious=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            fact=f"The model has a root of modulus {abs(largest):.3f}, so intervals may be too narrow.",
+        )
+    ]
 
 
 def _cure_for(root: complex, n: int) -> str:

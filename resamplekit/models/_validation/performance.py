@@ -48,7 +48,13 @@ def performance_interval(
     needed = math.ceil(2 / (1 - request.level) - 1 - 1e-6)
     if needed > run.R:
         text = f"The interval is too short: at this level it needs R of at least {needed:,}, not {run.R:,}."
-        general.append(Note(text, serious=True))
+        general.append(
+            Note(
+                text,
+                serious=True,
+                fact="There were too few resamples for this level, so the interval is too short.",
+            )
+        )
     context = replace(Context.of(run, _NAMING), general=tuple(general))
     return make_interval("validation", request.level, names, shape, rows, context)
 

@@ -116,4 +116,11 @@ def about_treatment(x: Array, row: Array, clustering: Clustering) -> Iterator[No
                     "are treated, or untreated. The test is then unreliable, and tends to reject "
                     "far too seldom (MacKinnon and Webb 2018)."
                 )
-                yield Note(text, serious=True)
+                yield Note(
+                    text,
+                    serious=True,
+                    fact=(
+                        f"Only {few} of the {count:,} {clustering.unit_name} are treated, or untreated, "
+                        "so the test is unreliable."
+                    ),
+                )

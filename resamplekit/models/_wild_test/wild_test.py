@@ -12,11 +12,13 @@ from resamplekit.models._refitting.columns import prior_weights
 from resamplekit.models._refitting.family import family_of, read_fit
 from resamplekit.models._refitting.fit_rows import FitRows
 from resamplekit.models._refitting.responses import MULTIPLIERS
+from resamplekit.models._refitting.terms import term_text
 from resamplekit.models._wild_test import account
 from resamplekit.models._wild_test.algebra import Curves, Draws, Projection, curves_of
 from resamplekit.models._wild_test.clusters import Clustering, read_clusters
 from resamplekit.models._wild_test.hypothesis import Restriction, read_restrictions
 from resamplekit.models._wild_test.inversion import Tail, Tally
+from resamplekit.result import Title
 from resamplekit.schemes import RSeed, as_seed
 from resamplekit.significance import Account, HypothesisTest, make_test
 
@@ -189,16 +191,20 @@ def _assemble(
     shape = (len(names),) if len(names) > 1 else ()
     rows = [each.row for each in outcomes]
     summed = [name for name, each in zip(names, outcomes, strict=True) if each.summed]
+    titles = tuple(Title("coefficient", "coefficient", False, term_text(name)) for name in names)
     report = Account(
         account.title(clustering, draws, alternative),
         tuple(account.sentences(clustering, draws, alternative, level, summed)),
+        titles=titles,
         general=notes,
         by_output=tuple(row.notes for row in rows),
         bounds=tuple(not each.tail.reached for each in outcomes),
         settings="" if draws.exact else f"seed {draws.seed}",
         studentized=True,
     )
-    context = Context(_NAMING, alternative, remarks=report.sentences[:-1], general=notes)
+    context = Context(
+        _NAMING, alternative, remarks=report.sentences[:-1], general=notes, titles=titles
+    )
     return make_test(
         "wild",
         alternative,

@@ -88,7 +88,9 @@ def band(
         y_text = ylabel if ylabel is not None and axes is all_axes[0] else frame.y
         _style.label_axes(axes, frame.x if xlabel is None else xlabel, y_text)
         if frame is UNPLACED:
-            drawing.name_ticks(axes, limits.names)
+            drawing.name_ticks(
+                axes, [title.place or title.label for title in limits._context.titles]
+            )
     if entries:
         _style.shared_legend(all_axes, entries, owns_figure=ax is None)
     return _style.figure_of(all_axes[0])

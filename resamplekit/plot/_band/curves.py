@@ -10,6 +10,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.ci import Interval
 from resamplekit.data import as_vector
+from resamplekit.result import Title
 from resamplekit.roc import RocBand
 from resamplekit.statistic import Point, contrast_of
 
@@ -117,18 +118,26 @@ def _group_curves(interval: Interval, frame: Frame) -> list[Curve]:
         outputs_of[group].append(j)
     if len(outputs_of) < 2:
         return []
-    return [Curve.of(group, outputs, outputs, frame) for group, outputs in outputs_of.items()]
+    titles = interval._context.titles
+    return [
+        Curve.of(titles[outputs[0]].row or group, outputs, outputs, frame)
+        for group, outputs in outputs_of.items()
+    ]
 
 
 def _stated_curves(interval: Interval) -> list[Curve]:
     """Those of built-in statistics, or none unless every output lies on one."""
     places_of: dict[tuple[str, Frame], dict[int, float]] = defaultdict(dict)
+    is_one_measure = len({title.measure for title in interval._context.titles}) == 1
     for j, facts in enumerate(interval._context.facts):
         point = facts._point
         if point is None:
             return []
         label = _curve_label(interval, j, point)
         frame = _frame(point)
+        title = interval._context.titles[j]
+        if title.is_named and title.is_users and is_one_measure and not point.contrast:
+            frame = replace(frame, y=title.heading)
         places_of[label, frame][j] = point.x
     return [
         Curve.of(label, list(places), list(places.values()), frame)
@@ -140,6 +149,9 @@ def _curve_label(interval: Interval, output: int, point: Point) -> str:
     """The output's group and statistic, without its place on the curve."""
     if point.y_label:  # It has a panel of its own.
         return ""
+    title = interval._context.titles[output]
+    if title.contrast or title.is_named:
+        return _label_in_words(interval, title)
     point_name = point.name
     group = ""
     measure = interval.names[output]
@@ -149,6 +161,14 @@ def _curve_label(interval: Interval, output: int, point: Point) -> str:
         return ""
     statistic = "" if measure == point_name else measure.removesuffix(f"[{point_name}]")
     return ", ".join(part for part in (group, statistic) if part)
+
+
+def _label_in_words(interval: Interval, title: Title) -> str:
+    """The measure is named only beside others."""
+    is_alone = len({each.measure for each in interval._context.titles}) == 1
+    group = "" if title.group and not title.place and not title.contrast else title.group
+    parts = (group, " vs ".join(title.sides), "" if is_alone and title.row else title.heading)
+    return ", ".join(part for part in parts if part)
 
 
 def _frame(point: Point) -> Frame:

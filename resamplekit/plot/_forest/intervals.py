@@ -32,7 +32,8 @@ def intervals(
     """A forest plot: a row per method for one output, or else a row per output.
 
     Levels and contrasts get separate panels, as do the measures of several groups or models, and
-    outputs that are bound to lie within ±1 beside those that are not. A dashed line marks the value
+    outputs that are bound to lie within ±1 beside those that are not, and quantities of very
+    different sizes. A dashed line marks the value
     of no effect, where an output states one. An arrow marks a limit that is infinite. Up to 60
     intervals are also printed in the margin.
 
@@ -70,7 +71,9 @@ def intervals(
     all_axes = _axes(ax, panels)
     for axes, panel in zip(all_axes, panels, strict=True):
         _draw_panel(axes, panel, methods, printed=len(lines) <= _MOST_PRINTED)
-        _style.label_axes(axes, panel.xlabel if xlabel is None else xlabel, panel.ylabel)
+        _style.label_axes(
+            axes, _style.wrapped(panel.xlabel, 60) if xlabel is None else xlabel, panel.ylabel
+        )
     if len(methods) > 1 and not panels[0].by_method:
         from matplotlib.lines import Line2D
 
@@ -92,6 +95,8 @@ def _draw_panel(ax: Any, panel: Panel, methods: list[str], printed: bool) -> Non
     left, right = _edges(panel)
     if panel.log:
         make_log_axis(ax, left, right)
+    elif ax.get_xscale() == "linear":
+        ax.locator_params(axis="x", nbins=4)  # The margin's text leaves the axis narrow.
     rows = {row: j for j, row in enumerate(panel.rows)}
     in_row = Counter(line.row for line in panel.lines)
     drawn: Counter[str] = Counter()

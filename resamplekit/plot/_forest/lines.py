@@ -6,10 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.ci import Interval, IntervalTable, boot_ci, figures, heading
+from resamplekit.ci import (
+    Interval,
+    IntervalTable,
+    abbreviation,
+    boot_ci,
+    paper_figures,
+    paper_heading,
+)
 from resamplekit.result import BootResult
 from resamplekit.statistic import UNKNOWN
-from resamplekit.text import label_text
+from resamplekit.text import label_text, percent, typeset
 
 _MOST_LINES = 600
 
@@ -18,16 +25,19 @@ _MOST_LINES = 600
 class Line:
     """One interval of one output."""
 
-    name: str
+    name: str  # In a reader's words, as are the next three.
     label: str  # Its key in the user's dict.
     group: str
     measure: str
     method: str  # Such as "95% BCa".
+    kind: str  # Such as "95% CI".
     estimate: float
     low: float
     high: float
     text: str  # Those three numbers, for the margin.
-    contrast: str  # Its kind, or "".
+    contrast: str  # Such as "difference", or "".
+    place: str  # Which of its quantity's values it is, such as a model's term.
+    quantity: str  # Lines of one quantity have the same units.
     null: float | None
     bounded: bool  # Whether it is known to lie within ±1.
     open_below: bool
@@ -85,24 +95,30 @@ def _intervals_of(table: Any, names: Any) -> list[Interval]:
 
 
 def _lines(label: str, inner_key: str, intervals: list[Interval]) -> Iterator[Line]:
-    printed = figures(intervals)  # Rounded together, so that methods can be compared.
+    printed = paper_figures(intervals)  # Rounded together, so that methods can be compared.
     for i, interval in enumerate(intervals):
         context = interval._context
         numbers = np.reshape([interval.estimate, *interval], (3, -1)).T.tolist()
         for j, (estimate, low, high) in enumerate(numbers):
             group, measure = _group_and_measure(interval, j)
+            title = context.titles[j]
             least, greatest = (context.facts[j] if context.facts else UNKNOWN).range
             yield Line(
-                name=interval.names[j],
+                name=title.capitalized(title.label),
                 label=label,
                 group=group,
                 measure=joined(inner_key, measure),
-                method=heading(interval),
+                method=paper_heading(interval),
+                kind=f"{percent(interval.level)} {abbreviation(interval)}",
                 estimate=estimate,
                 low=low,
                 high=high,
-                text=f"{printed[j][0]} ({printed[j][1 + 2 * i]} to {printed[j][2 + 2 * i]})",
-                contrast=context.contrasts[j] if context.contrasts else "",
+                text=typeset(
+                    f"{printed[j][0]} ({printed[j][1 + 2 * i]} to {printed[j][2 + 2 * i]})"
+                ),
+                contrast=title.contrast_word if title.contrast else "",
+                place="" if title.group or title.contrast else title.place,
+                quantity=title.capitalized(title._replace(place="").column),
                 null=context.nulls[j] if context.nulls else None,
                 bounded=least >= -1 and greatest <= 1,
                 open_below=context.alternative == "less",
@@ -110,13 +126,12 @@ def _lines(label: str, inner_key: str, intervals: list[Interval]) -> Iterator[Li
 
 
 def _group_and_measure(interval: Interval, output: int) -> tuple[str, str]:
-    context = interval._context
-    if context.grouped_names:
-        group, measure = context.grouped_names[output]
-    else:
-        group = ""
-        measure = interval.names[output] if len(interval.names) > 1 else ""
-    split = context.splits[output] if context.splits else None
-    if split and context.contrasts[output]:
-        group = ": ".join(split)  # Shorter than naming the subgroup on both sides.
-    return group, measure
+    title = interval._context.titles[output]
+    if not interval._context.grouped_names:
+        return "", title.capitalized(title.label) if len(interval.names) > 1 else ""
+    if not title.row:
+        return title.column, ""
+    # The axis says which contrast it is.
+    group = joined(title.group, " vs ".join(title.sides)) or title.row
+    _, measure = interval._context.grouped_names[output]
+    return group, title.capitalized(title.column) if measure else ""

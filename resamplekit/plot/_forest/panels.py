@@ -7,8 +7,10 @@ from numbers import Real
 
 from resamplekit.data import list_labels
 from resamplekit.plot._forest.lines import Line, joined
+from resamplekit.text import grouped
 
 _MOST_MEASURES = 6
+_MOST_RATIO = 10  # Of the sizes of two quantities on one axis.
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,25 @@ def _split(lines: list[Line], by_measure: bool) -> list[list[Line]]:
         of_measure = panels.setdefault(line.measure if by_measure else "", {})
         scale = (line.contrast, line.null, line.bounded)
         of_measure.setdefault(scale, []).append(line)
-    return [own for of_measure in panels.values() for own in of_measure.values()]
+    by_scale = [own for of_measure in panels.values() for own in of_measure.values()]
+    return [part for own in by_scale for part in _by_magnitude(own)]
+
+
+def _by_magnitude(lines: list[Line]) -> list[list[Line]]:
+    """A few different quantities get an axis each where one would dwarf another, as costs do QALYs."""
+    sizes: dict[str, float] = {}
+    for line in lines:
+        finite = [abs(x) for x in (line.estimate, line.low, line.high) if math.isfinite(x)]
+        sizes[line.quantity] = max(sizes.get(line.quantity, 0), *finite, 0)
+    if len(sizes) > _MOST_MEASURES:
+        return [lines]
+    leaders: dict[str, float] = {}
+    leader = math.inf
+    for quantity, size in sorted(sizes.items(), key=lambda item: -item[1]):
+        if 0 < _MOST_RATIO * size < leader:
+            leader = size
+        leaders[quantity] = leader
+    return list(grouped((leaders[line.quantity], line) for line in lines).values())
 
 
 def _with_rows(lines: list[Line], by_measure: bool, by_method: bool) -> tuple[list[Line], str]:
@@ -85,7 +105,14 @@ def _with_rows(lines: list[Line], by_measure: bool, by_method: bool) -> tuple[li
     if not any(line.label for line in lines):
         if by_measure:
             return [replace(line, row=line.group) for line in lines], ""
-        return [replace(line, row=line.name) for line in lines], "Statistic"
+        is_one_measure = len({line.measure for line in lines}) == 1 and all(
+            line.group for line in lines
+        )
+        if is_one_measure and len({line.contrast for line in lines}) == 1:
+            return [replace(line, row=line.group) for line in lines], ""
+        if len({line.quantity for line in lines}) == 1 and all(line.place for line in lines):
+            return [replace(line, row=line.place) for line in lines], ""
+        return [replace(line, row=line.name) for line in lines], ""
     several_groups = len({line.group for line in lines}) > 1
     named = []
     for line in lines:
@@ -96,14 +123,16 @@ def _with_rows(lines: list[Line], by_measure: bool, by_method: bool) -> tuple[li
 
 
 def _xlabel(lines: list[Line], by_measure: bool) -> str:
-    """Such as "auc: difference and 95% BCa interval"."""
+    """Such as "AUC: difference (95% CI)"."""
     measure = _common(line.measure for line in lines) if by_measure else ""
     group = _common(line.group for line in lines) if lines[0].label else ""
-    point = _common(line.contrast for line in lines) or "estimate"
-    method = _common(line.method for line in lines)
-    what = f"{point} and {method} interval" if method else f"{point} and interval"
-    subject = joined(measure, group)
-    return f"{subject}: {what}" if subject else what[0].upper() + what[1:]
+    subject = joined(measure or _common(line.quantity for line in lines), group)
+    contrast = _common(line.contrast for line in lines)
+    if subject and contrast:
+        subject += f": {contrast}"
+    subject = subject or contrast.capitalize() or "Estimate"
+    kind = _common(line.kind for line in lines)
+    return f"{subject} ({kind})" if kind else subject
 
 
 def _common(texts: Iterable[str]) -> str:

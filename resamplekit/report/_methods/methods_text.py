@@ -14,8 +14,9 @@ from resamplekit.text import label_text
 def methods_text(interval: Any, *others: Any) -> str:
     """Say how results were made, in sentences that can go into a methods section.
 
-    They give the method with its citation, the level, R, the design, any dropped replicates, the
-    convention, the seed and the version. They leave out each result's ``notes``, so read those too.
+    They say what was estimated, who was resampled, which intervals and tests were used, what was
+    excluded, the facts behind any warnings, and the seed. `resamplekit.BootResult.named` gives them
+    your own words. Advice is left out, so read each result's ``notes`` too.
 
     Parameters
     ----------
@@ -33,9 +34,9 @@ def methods_text(interval: Any, *others: Any) -> str:
     >>> import numpy as np
     >>> import resamplekit as rk
     >>> print(rk.report.methods_text(rk.ci.percentile(rk.boot(np.mean, [1, 2, 3, 4, 10], rng=1))))
-    The two-sided 95% confidence interval was computed by the percentile method (Efron and
-    Tibshirani 1993), from 9,999 replicates of the ordinary bootstrap of 5 rows. We used resamplekit
-    ..., with seed 1 and its standard convention for quantiles and ties.
+    We estimated the mean. We drew 9,999 bootstrap resamples of the 5 observations. The 95%
+    confidence interval was computed by the percentile method (Efron and Tibshirani 1993). We used
+    resamplekit ..., with seed 1.
     """
     results = list(dict.fromkeys(_labelled_results([interval, *others], "")))
     if not results:

@@ -1,30 +1,44 @@
-"""The sentences on confidence and credible intervals."""
+"""The sentences on intervals: what was estimated, who was resampled, how, and what was excluded."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from resamplekit.ci import Interval
-from resamplekit.report._methods.method_phrase import method_phrase
-from resamplekit.report._methods.scope import grouped, limited_to, said_once
-from resamplekit.report._methods.sources import (
-    Source,
-    data_source,
-    replicates_source,
-    source_clause,
-)
-from resamplekit.report._methods.writer import Settings, Writer, seed_phrase
+from resamplekit.ci import Context, Interval, Naming, facts_on
+from resamplekit.report._methods import design
+from resamplekit.report._methods.scope import Subject, limited, said_for, scope
+from resamplekit.report._methods.writer import Settings, Writer, cited, seed_phrase
+from resamplekit.result import describe
 from resamplekit.significance import HypothesisTest
-from resamplekit.text import listed, percent
+from resamplekit.text import grouped, listed, percent
 
 Labelled = Sequence[tuple[str, Interval]]
 
-_CONVENTIONS = {
-    "standard": "its standard convention for quantiles and ties",
-    "r": "the conventions of R's boot.ci",
-    "scipy": "the conventions of SciPy",
-}
+_CONVENTIONS = {"r": "the conventions of R's boot.ci", "scipy": "the conventions of SciPy"}
+_NOUNS = {"two-sided": "{} interval", "less": "upper {} limit", "greater": "lower {} limit"}
+_WITH_ERRORS = ("studentized", "union")  # They drop a resample whose standard error is undefined.
+
+
+class Estimate(NamedTuple):
+    """One output of one interval."""
+
+    label: str
+    interval: Interval
+    output: int
+
+    @property
+    def context(self) -> Context:
+        return self.interval._context
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.label, self.context.titles[self.output])
+
+    @property
+    def naming(self) -> Naming:
+        return self.context.namings[self.output]
 
 
 class _Kind(NamedTuple):
@@ -35,139 +49,189 @@ class _Kind(NamedTuple):
     simultaneous: bool
 
 
-class _Statement(NamedTuple):
-    """What a sentence holds for. Methods and levels that agree in all this may share one."""
-
-    labels: tuple[str, ...]
-    kind: _Kind
-    sources: tuple[tuple[str, Source | None], ...]  # Each after its label.
-    one_output: bool
+def estimates_of(intervals: Labelled) -> list[Estimate]:
+    return [Estimate(label, each, j) for label, each in intervals for j in range(len(each.names))]
 
 
-def _sentences(intervals: Labelled, everything: Sequence[Any]) -> list[str]:
+def sentences(intervals: Labelled, everything: Sequence[Any], inverted: bool = False) -> list[str]:
+    """With `inverted`, they are the intervals behind p-values, which have no one level."""
+    if not intervals:
+        return []
+    estimates = estimates_of(intervals)
+    subjects = [each.subject for each in estimates]
     # The interval of a wild test repeats some of the test's sentences, which belong with the test.
     tests = [result for result in everything if isinstance(result, HypothesisTest)]
     left_to_tests = {sentence for test in tests for sentence in test._account.sentences}
-    remarks = [(label, remarks_on(own, left_to_tests)) for label, own in grouped(intervals).items()]
-    return [*_method_sentences(intervals), *said_once(remarks)]
+    remarks = [
+        (each.subject, remark)
+        for each in estimates
+        for remark in _remarks(each.context)
+        if remark not in left_to_tests
+    ]
+    return [
+        _on_what(estimates),
+        *_on_who(estimates),
+        *said_for(remarks, subjects),
+        *_on_methods(estimates, inverted),
+    ]
 
 
-def _method_sentences(intervals: Labelled) -> list[str]:
-    """A sentence for each set of methods, with all the levels at which just those were used."""
+def _on_what(estimates: Sequence[Estimate]) -> str:
+    by_label = grouped((each.label, each.subject.title) for each in estimates)
+    columns = {each.context.wording.group_column for each in estimates} - {""}
+    group_column = columns.pop() if len(columns) == 1 else ""
+    labels_of = grouped(
+        (describe(titles, group_column), label) for label, titles in by_label.items()
+    )
+    phrases = []
+    for phrase, labels in labels_of.items():
+        labels = [label for label in labels if label and label.casefold() not in phrase.casefold()]
+        if len(labels) > 1:
+            phrase += f", for {listed(labels)}"
+        elif labels:
+            phrase += f" ({labels[0]})"
+        phrases.append(phrase)
+    are_predictions = all(each.context.target == "prediction" for each in estimates)
+    return f"We {'computed' if are_predictions else 'estimated'} {listed(phrases)}."
+
+
+def _on_who(estimates: Sequence[Estimate]) -> list[str]:
+    """An exact method beside resampled ones goes with their resamples."""
+    intervals = {each.interval for each in estimates}
+    drawn = {each: design.on_resamples(each._context) for each in intervals}
+    used = {drawn[each.interval] for each in estimates if each.naming.resampled}
+    text_of = {
+        each: text if text in used else design.on_data(each._context)
+        for each, text in drawn.items()
+    }
+    subjects_of = grouped((text_of[each.interval], each.subject) for each in estimates)
+    everything = [each.subject for each in estimates]
+    return [limited(text, own, everything) for text, own in subjects_of.items() if text]
+
+
+def _remarks(context: Context) -> Iterator[str]:
+    if context.plan is not None and context.plan.traits.scale != 1:
+        scale = context.plan.traits.scale
+        yield f"The replicates' deviations from the estimate were multiplied by {scale:.3g}."
+    yield from context.remarks
+
+
+def _on_methods(estimates: Sequence[Estimate], inverted: bool) -> list[str]:
+    """A sentence for each set of estimates that share their methods and levels, and then the details."""
+    everything = [each.subject for each in estimates]
+    subjects_of = grouped(
+        ((_kind(each), each.naming, each.interval.level), each.subject) for each in estimates
+    )
     levels_of = grouped(
-        ((statement, tuple(methods)), level)
-        for (statement, level), methods in _methods_used(intervals).items()
+        ((kind, naming, tuple(own)), level) for (kind, naming, level), own in subjects_of.items()
     )
-    all_labels = {label for label, _ in intervals}
-    sentences = []
-    for (statement, methods), levels in levels_of.items():
-        lead_in = None
-        if len(methods) > 1:  # Or the replicates would seem to belong to the last method alone.
-            holds_for_all = len(statement.labels) == len(all_labels)
-            lead_in = "The analysis used" if holds_for_all else "That analysis used"
-        singular = statement.one_output and len(methods) == 1 and len(levels) == 1
-        subject = _subject(statement.kind, levels, singular)
-        source = source_clause(statement.sources, lead_in)
-        sentence = f"{subject} computed by {listed(methods)}{source}."
-        sentences.append(limited_to(statement.labels, all_labels, sentence))
-    return sentences
-
-
-def _methods_used(intervals: Labelled) -> dict[tuple[_Statement, float], list[str]]:
-    """The phrases of the methods, by statement and level."""
-    by_request = grouped(
-        ((interval._context.naming, _kind(interval), interval.level), (label, interval))
-        for label, interval in intervals
+    namings_of = grouped(
+        ((kind, tuple(levels), own), naming) for (kind, naming, own), levels in levels_of.items()
     )
-    # Intervals that share a sentence share its source: the replicates, if any of them used those.
-    replicates_of: dict[Hashable, set[Source]] = {}
-    for (_, kind, level), own in by_request.items():
-        used = replicates_of.setdefault((_labels(own), kind, level), set())
-        used.update(replicates_source(each._context) for _, each in own if _is_resampled(each))
-
-    methods = []
-    for (_, kind, level), own in by_request.items():
-        labels = _labels(own)
-        used = replicates_of[labels, kind, level]
-        sources = tuple((label, _source(interval, used)) for label, interval in own)
-        beside_replicates = any(source in used for _, source in sources)
-        one_output = len(own) == 1 and len(own[0][1].names) == 1
-        statement = _Statement(labels, kind, sources, one_output)
-        methods.append(((statement, level), method_phrase(own, beside_replicates)))
-    return grouped(methods)
+    found = []
+    for (kind, levels, own), namings in namings_of.items():
+        is_singular = len(own) == len(namings) == len(levels) == 1
+        opening = _opening(kind, () if inverted else levels, is_singular)
+        methods = listed(cited(naming.phrase, naming.citation) for naming in namings)
+        found.append(limited(f"{opening} computed by {methods}.", own, everything))
+    by_method = grouped((each.naming, each) for each in estimates)
+    for naming, own_estimates in by_method.items():
+        limits = f"The {naming.label} limits" if len(by_method) > 1 else "The limits"
+        found += _on_details(own_estimates, limits, everything)
+    return found
 
 
-def _labels(intervals: Labelled) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(label for label, _ in intervals))
-
-
-def _kind(interval: Interval) -> _Kind:
-    context = interval._context
+def _kind(estimate: Estimate) -> _Kind:
+    context = estimate.context
     return _Kind(context.alternative, context.sort, context.naming.simultaneous)
 
 
-def _is_resampled(interval: Interval) -> bool:
-    return any(naming.resampled for naming in interval._context.namings)
-
-
-def _source(interval: Interval, used: Collection[Source]) -> Source | None:
-    replicates = replicates_source(interval._context)
-    return replicates if replicates in used else data_source(interval._context)
-
-
-def _subject(kind: _Kind, levels: Sequence[float], singular: bool) -> str:
-    """Such as "The two-sided 95% confidence interval was"."""
-    nouns = {"two-sided": "{} interval", "less": "upper {} limit", "greater": "lower {} limit"}
-    words = ["two-sided" if kind.alternative == "two-sided" else "one-sided"]
-    words.append(listed(percent(level) for level in levels))
+def _opening(kind: _Kind, levels: Sequence[float], is_singular: bool) -> str:
+    """Such as "The 95% confidence interval was"."""
+    words = ["The"]
+    if kind.alternative != "two-sided":
+        words.append("one-sided")
+    if levels:
+        words.append(listed(map(percent, levels)))
     if kind.simultaneous:
         words.append("simultaneous")
-    words.append(nouns[kind.alternative].format(kind.sort))
-    phrase = " ".join(words)
-    return f"The {phrase} was" if singular else f"{phrase.capitalize()}s were"
+    words.append(_NOUNS[kind.alternative].format(kind.sort))
+    return " ".join(words) + (" was" if is_singular else "s were")
 
 
-def how_computed(interval: Interval) -> str:
-    """The method and its source, to follow "computed by" in a sentence that gives no level."""
-    context = interval._context
-    resampled = _is_resampled(interval)
-    source = replicates_source(context) if resampled else data_source(context)
-    return method_phrase([("", interval)], resampled) + source_clause([("", source)], None)
+def _on_details(
+    estimates: Sequence[Estimate], limits: str, all_subjects: Sequence[Subject]
+) -> list[str]:
+    """Those of one method: first what holds for all its estimates."""
+    subjects_of = grouped(
+        (detail, each.subject) for each in estimates for detail in each.context.details[each.output]
+    )
+    details_of = grouped((tuple(own), detail) for detail, own in subjects_of.items())
+    everything = [each.subject for each in estimates]
+    scopes = {tuple(details): scope(own, all_subjects) for own, details in details_of.items()}
+    general = [details for own, details in details_of.items() if len(own) == len(set(everything))]
+    special = [
+        f"{detail} for {scopes[tuple(details)]}"
+        for details in details_of.values()
+        if details not in general
+        for detail in details
+    ]
+    in_threes = [special[start : start + 3] for start in range(0, len(special), 3)]
+    return [f"{limits} were {_one_predicate(each)}." for each in (*general, *in_threes)]
 
 
-def remarks_on(intervals: Sequence[Interval], said_elsewhere: Collection[str]) -> list[str]:
-    """The sentences that follow the method: any rescaling, what was computed, and what was dropped."""
-    remarks = []
-    for interval in intervals:
-        context = interval._context
-        if context.plan is not None and context.plan.traits.scale != 1:
-            scale = context.plan.traits.scale
-            remarks.append(
-                f"The replicates' deviations from the estimate were multiplied by {scale:.3g}."
-            )
-        remarks += [remark for remark in context.remarks if remark not in said_elsewhere]
-    return [*dict.fromkeys(remarks), *_dropped_sentences(intervals)]
+def _one_predicate(details: Sequence[str]) -> str:
+    """A verb is said once."""
+    phrases = [details[0]]
+    for before, detail in pairwise(details):
+        verb, _, rest = detail.partition(" ")
+        phrases.append(rest if before.startswith(f"{verb} ") else detail)
+    *first, last = phrases
+    return f"{', '.join(first)}, and {last}" if first else last
 
 
-def _dropped_sentences(intervals: Sequence[Interval]) -> list[str]:
-    dropped = []
-    for interval in filter(_is_resampled, intervals):
-        context = interval._context
-        reason = "not finite" if context.convention == "r" else "undefined"
-        # An output that has no interval at all is not counted.
-        dropped += [(reason, context.R - int(used)) for used in np.ravel(interval.n_used) if used]
-    sentences = []
-    for reason, counts in grouped(dropped).items():
-        most = max(counts)
-        if most == 0:
-            continue
-        amount = f"up to {most:,} per interval" if len(counts) > 1 else f"{most:,}"
-        verb = "was" if most == 1 else "were"
-        sentences.append(f"Of the replicates, {amount} {verb} {reason} and {verb} dropped.")
-    return sentences
+def closing(intervals: Labelled) -> list[str]:
+    """What was excluded, and the facts behind any warnings."""
+    estimates = estimates_of(intervals)
+    facts = [
+        (each.subject, fact) for each in estimates for fact in facts_on(each.interval, each.output)
+    ]
+    return [*_on_dropped(estimates), *said_for(facts, [each.subject for each in estimates])]
 
 
-def _settings(interval: Interval) -> Settings:
+def _on_dropped(estimates: Sequence[Estimate]) -> Iterator[str]:
+    """Losses that are too small for a warning have no other sentence."""
+    resampled = [each for each in estimates if each.naming.resampled]
+    # An output that has no interval at all is not counted.
+    used = [(each, int(np.ravel(each.interval.n_used)[each.output])) for each in resampled]
+    dropped = [(each, each.context.R - count) for each, count in used if 0 < count < each.context.R]
+    dropped = [(each, count) for each, count in dropped if not _is_told(each, count)]
+    if not dropped:
+        return
+    counts = {count for _, count in dropped}
+    most = max(counts)
+    amount = f"up to {most:,}" if len(counts) > 1 else f"{most:,}"
+    what = "the estimate"
+    if any(each.interval.methods[each.output] in _WITH_ERRORS for each, _ in dropped):
+        what = "the estimate or its standard error"
+    is_r = any(each.context.convention == "r" for each, _ in dropped)
+    ending = "it was" if most == 1 else "they were"
+    sentence = (
+        f"In {amount} resample{'' if most == 1 else 's'} {what} was "
+        f"{'not finite' if is_r else 'undefined'}; {ending} excluded."
+    )
+    yield limited(
+        sentence, [each.subject for each, _ in dropped], [each.subject for each in resampled]
+    )
+
+
+def _is_told(estimate: Estimate, count: int) -> bool:
+    """Whether one of its facts already gives this number of resamples."""
+    facts = facts_on(estimate.interval, estimate.output)
+    return any(fact.startswith(f"In {count:,} ") and "excluded" in fact for fact in facts)
+
+
+def settings(interval: Interval) -> Settings:
     context = interval._context
     plan = context.plan
     seed = ""
@@ -176,12 +240,16 @@ def _settings(interval: Interval) -> Settings:
         seed = seed_phrase(plan.seed)
     convention = ""
     if any(naming.resampled and naming.conventional for naming in context.namings):
-        convention = _CONVENTIONS[context.convention]
+        convention = _CONVENTIONS.get(context.convention, "")
     return Settings(context.version, seed, convention)
 
 
 def _analysis(interval: Interval) -> Hashable:
-    return replicates_source(interval._context), np.asarray(interval.estimate).tobytes()
+    return design.on_resamples(interval._context), np.asarray(interval.estimate).tobytes()
 
 
-WRITER = Writer(Interval, _sentences, _settings, _analysis)
+def _name(interval: Interval) -> str:
+    return describe(interval._context.titles)
+
+
+WRITER = Writer(Interval, sentences, settings, _analysis, _name, closing)

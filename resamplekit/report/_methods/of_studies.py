@@ -7,14 +7,16 @@ import numpy as np
 
 from resamplekit._types import Array
 from resamplekit.ci import label_of
-from resamplekit.report._methods.scope import grouped, said_once
+from resamplekit.report._methods.scope import said_once
 from resamplekit.report._methods.writer import Settings, Writer, cited, seed_phrase
-from resamplekit.study import CoverageStudy
-from resamplekit.text import listed, percent
+from resamplekit.result import describe
+from resamplekit.study import CoverageStudy, method_text
+from resamplekit.text import grouped, listed, percent
 
 _MEASURES = (
     "Performance measures and their Monte Carlo errors follow Morris, White and Crowther (2019)"
 )
+_AUTO = "resamplekit's recommended interval, whose method is chosen for each data set"
 _FAILURES = (
     "A trial in which a method failed to give an interval counted as not covering, and was left out of "
     "that method's widths and scores."
@@ -24,7 +26,7 @@ _FAILURES = (
 def _sentences(
     studies: Sequence[tuple[str, CoverageStudy]], everything: Sequence[Any]
 ) -> list[str]:
-    return said_once([(label, _on_one(study)) for label, study in studies])
+    return said_once([(label or _name(study), _on_one(study)) for label, study in studies])
 
 
 def _on_one(study: CoverageStudy) -> list[str]:
@@ -84,9 +86,9 @@ def _on_null(study: CoverageStudy) -> list[str]:
 def _by_output(study: CoverageStudy, values: Sequence[Array]) -> dict[str, str]:
     """Each output's value, with the scenarios if it differs between them."""
     found = grouped(
-        (name, (_number(value), str(findings.scenario)))
+        (describe([title]), (_number(value), str(findings.scenario)))
         for findings, own in zip(study._findings, values, strict=True)
-        for name, value in zip(findings.names, own.ravel(), strict=True)
+        for title, value in zip(findings.titles, own.ravel(), strict=True)
     )
     texts = {}
     for name, pairs in found.items():
@@ -119,6 +121,8 @@ def _on_intervals(study: CoverageStudy) -> str:
     for name, naming in zip(account.methods, account.namings, strict=True):
         if naming is None:
             phrases.append(f"the {name} method")
+        elif naming.label == "auto":
+            phrases.append(_AUTO if name == "auto" else f"{_AUTO}, called {name} here")
         elif label_of(name).casefold() == naming.label.casefold():
             phrases.append(cited(naming.phrase, naming.citation))
         else:
@@ -135,7 +139,7 @@ def _on_failures(study: CoverageStudy) -> str:
     failed = np.concatenate([each.intervals.failed.any(axis=(2, 3)) for each in study._findings])
     counts = failed.sum(axis=(0, 2))
     total = len(study._findings) * len(account.sizes) * account.trials
-    methods_of = grouped(zip(counts.tolist(), map(label_of, account.methods), strict=True))
+    methods_of = grouped(zip(counts.tolist(), map(method_text, account.methods), strict=True))
     methods_of.pop(0, None)
     if not methods_of:
         return "No method failed in any trial."
@@ -151,4 +155,8 @@ def _analysis(study: CoverageStudy) -> Hashable:
     return study
 
 
-WRITER = Writer(CoverageStudy, _sentences, _settings, _analysis)
+def _name(study: CoverageStudy) -> str:
+    return "the simulation"
+
+
+WRITER = Writer(CoverageStudy, _sentences, _settings, _analysis, _name)

@@ -5,38 +5,32 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.ci import Interval
-from resamplekit.report._methods import of_intervals
-from resamplekit.report._methods.scope import said_once
-from resamplekit.report._methods.sources import replicates_source
+from resamplekit.ci import Interval, facts_on
+from resamplekit.report._methods import design, of_intervals
+from resamplekit.report._methods.scope import Subject, said_for, said_once
 from resamplekit.report._methods.writer import Settings, Writer
-from resamplekit.significance import HypothesisTest
+from resamplekit.result import describe
+from resamplekit.significance import HypothesisTest, facts_of_test, titles_of_test
+
+Labelled = Sequence[tuple[str, HypothesisTest]]
 
 
-def _sentences(tests: Sequence[tuple[str, HypothesisTest]], everything: Sequence[Any]) -> list[str]:
-    described = [result for result in everything if isinstance(result, Interval)]
-    said = []
-    for label, test in tests:
-        sentences = list(test._account.sentences)
-        if test._account.inverted is not None:
-            sentences[1:1] = _on_inverted(test._account.inverted, described)
-        said.append((label, sentences))
-    return said_once(said)
-
-
-def _on_inverted(inverted: Interval, described: Sequence[Interval]) -> list[str]:
-    """How the intervals behind the p-values were made, without repeating what `described` says."""
-    if _recipes([inverted]) <= _recipes(described):
-        return ["The intervals that were inverted are of the kind described above."]
-    if len(inverted.names) == 1:
-        subject = "The interval that was inverted was"
-    else:
-        subject = "The intervals that were inverted were"
-    said = {remark for interval in described for remark in interval._context.remarks}
-    return [
-        f"{subject} computed by {of_intervals.how_computed(inverted)}.",
-        *of_intervals.remarks_on([inverted], said),
+def _sentences(tests: Labelled, everything: Sequence[Any]) -> list[str]:
+    """Inverted intervals are described first, unless the text has their like already."""
+    described = _recipes([result for result in everything if isinstance(result, Interval)])
+    inverted = [(label, test._account.inverted) for label, test in tests]
+    others = [
+        (label, each)
+        for label, each in inverted
+        if each is not None and not _recipes([each]) <= described
     ]
+    sentences = of_intervals.sentences(others, everything, inverted=True)
+    if described and sentences:
+        sentences.insert(0, "The tests rest on other intervals.")
+    sentences += said_once(
+        [(label or _name(test), test._account.sentences) for label, test in tests]
+    )
+    return sentences + of_intervals.closing(others)
 
 
 def _recipes(intervals: Sequence[Interval]) -> set[Hashable]:
@@ -44,23 +38,39 @@ def _recipes(intervals: Sequence[Interval]) -> set[Hashable]:
     recipes: set[Hashable] = set()
     for interval in intervals:
         context = interval._context
-        source = replicates_source(context)
-        for output in zip(interval.names, context.namings, context.details, strict=True):
-            recipes.add((source, *output))
+        resamples = design.on_resamples(context)
+        for output in zip(interval.names, context.namings, strict=True):
+            recipes.add((resamples, *output))
     return recipes
+
+
+def _closing(tests: Labelled) -> list[str]:
+    subjects = []
+    facts = []
+    for label, test in tests:
+        inverted = test._account.inverted
+        for j, title in enumerate(titles_of_test(test)):
+            subjects.append(Subject(label, title))
+            said = [] if inverted is None else facts_on(inverted, j)
+            facts += [(subjects[-1], fact) for fact in facts_of_test(test, j) if fact not in said]
+    return said_for(facts, subjects)
 
 
 def _settings(test: HypothesisTest) -> Settings:
     account = test._account
     if account.inverted is not None:
-        return of_intervals.WRITER.settings(account.inverted)
+        return of_intervals.settings(account.inverted)
     return Settings(account.version, account.settings)
 
 
 def _analysis(test: HypothesisTest) -> Hashable:
     account = test._account
-    source = None if account.inverted is None else replicates_source(account.inverted._context)
-    return account.sentences, source, np.asarray(test.statistic).tobytes()
+    resamples = None if account.inverted is None else design.on_resamples(account.inverted._context)
+    return account.sentences, resamples, np.asarray(test.statistic).tobytes()
 
 
-WRITER = Writer(HypothesisTest, _sentences, _settings, _analysis)
+def _name(test: HypothesisTest) -> str:
+    return describe(titles_of_test(test))
+
+
+WRITER = Writer(HypothesisTest, _sentences, _settings, _analysis, _name, _closing)

@@ -8,6 +8,7 @@ import numpy as np
 from resamplekit.models import Validation
 from resamplekit.report._methods.scope import said_once
 from resamplekit.report._methods.writer import Settings, Writer, seed_phrase
+from resamplekit.result import describe
 from resamplekit.text import percent
 
 _CORRECTION = (
@@ -21,11 +22,17 @@ _PLUS = "The .632+ estimate also used the no-information score (Efron and Tibshi
 def _sentences(
     validations: Sequence[tuple[str, Validation]], everything: Sequence[Any]
 ) -> list[str]:
-    return said_once([(label, _on_one(validation)) for label, validation in validations])
+    return said_once(
+        [(label or _name(validation), _on_one(validation)) for label, validation in validations]
+    )
 
 
 def _on_one(validation: Validation) -> list[str]:
-    sentences = [f"The model was refitted to {_replicates(validation)}.", _CORRECTION]
+    sentences = [
+        f"We validated the model by {_name(validation)}.",
+        f"It was refitted to {_replicates(validation)}.",
+        _CORRECTION,
+    ]
     if validation.point632plus is not None:
         sentences.append(_PLUS)
     interval = validation.interval
@@ -39,7 +46,7 @@ def _on_one(validation: Validation) -> list[str]:
 def _replicates(validation: Validation) -> str:
     plan = validation.interval._context.plan
     assert plan is not None  # A validation always draws its own resamples.
-    return f"{validation.R:,} replicates of the {plan.describe()}"
+    return f"{validation.R:,} replicates of the {plan.describe('observations')}"
 
 
 def _settings(validation: Validation) -> Settings:
@@ -50,4 +57,8 @@ def _analysis(validation: Validation) -> Hashable:
     return _replicates(validation), np.asarray(validation.corrected).tobytes()
 
 
-WRITER = Writer(Validation, _sentences, _settings, _analysis)
+def _name(validation: Validation) -> str:
+    return describe(validation.interval._context.titles)
+
+
+WRITER = Writer(Validation, _sentences, _settings, _analysis, _name)

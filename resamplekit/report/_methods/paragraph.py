@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from resamplekit.ci import Interval
 from resamplekit.report._methods import of_intervals, of_studies, of_tests, of_validations
-from resamplekit.report._methods.scope import grouped
 from resamplekit.report._methods.writer import Writer
-from resamplekit.study import CoverageStudy
-from resamplekit.text import list_names, listed
+from resamplekit.text import grouped, listed
 
 Labelled = Sequence[tuple[str, Any]]  # Results, each after what the text calls it.
 
@@ -18,13 +15,14 @@ DESCRIBED = tuple(writer.kind for writer in _WRITERS)
 
 
 def paragraph(results: Labelled) -> str:
-    """A result whose label is "" is given one."""
-    results = _with_default_labels(results)
+    results = _told_apart(results)
     everything = [result for _, result in results]
-    sentences = []
-    for writer in _WRITERS:
-        own = [(label, result) for label, result in results if isinstance(result, writer.kind)]
-        sentences += writer.sentences(own, everything)
+    by_writer = [
+        (writer, [(label, result) for label, result in results if isinstance(result, writer.kind)])
+        for writer in _WRITERS
+    ]
+    sentences = [text for writer, own in by_writer for text in writer.sentences(own, everything)]
+    sentences += [text for writer, own in by_writer for text in writer.closing(own)]
     sentences.append(_software_sentence(results))
     return " ".join(dict.fromkeys(sentences))
 
@@ -33,41 +31,25 @@ def _writer_of(result: Any) -> Writer:
     return next(writer for writer in _WRITERS if isinstance(result, writer.kind))
 
 
-def _with_default_labels(results: Labelled) -> Labelled:
-    """A result goes by its outputs and, if another analysis has the same ones, by a number."""
-    contrast_names = {result.names for _, result in results if _is_contrasts(result)}
-
-    def name_of(result: Any) -> str:
-        if isinstance(result, CoverageStudy):
-            return "the simulation"
-        if contrast_names == {result.names}:
-            return "the contrasts"
-        return list_names(result.names, in_sentence=True)
-
-    analyses_of = grouped(
-        ((type(result), name_of(result)), _writer_of(result).analysis(result))
-        for _, result in results
-    )
-
-    def default_label(result: Any) -> str:
-        name = name_of(result)
-        analyses = analyses_of[type(result), name]
-        if len(analyses) == 1:
-            return name
-        return f"{name} in analysis {analyses.index(_writer_of(result).analysis(result)) + 1}"
-
-    return [(label or default_label(result), result) for label, result in results]
-
-
-def _is_contrasts(result: Any) -> bool:
-    if not isinstance(result, Interval):
-        return False
-    kinds = result._context.contrasts
-    return bool(kinds) and all(kinds)
+def _told_apart(results: Labelled) -> Labelled:
+    """An unlabelled result gets a number, if another analysis estimates the same thing."""
+    keys = [(type(result), _writer_of(result).name(result)) for _, result in results]
+    analyses = [_writer_of(result).analysis(result) for _, result in results]
+    unlabelled = [j for j, (label, _) in enumerate(results) if not label]
+    analyses_of = grouped((keys[j], analyses[j]) for j in unlabelled)
+    told_apart = list(results)
+    for j in unlabelled:
+        alike = analyses_of[keys[j]]
+        if len(alike) > 1:
+            told_apart[j] = (f"analysis {alike.index(analyses[j]) + 1}", results[j][1])
+    return told_apart
 
 
 def _software_sentence(results: Labelled) -> str:
-    settings = [(label, _writer_of(result).settings(result)) for label, result in results]
+    settings = []
+    for label, result in results:
+        writer = _writer_of(result)
+        settings.append((label or writer.name(result), writer.settings(result)))
     versions = listed(own.version for _, own in settings)
     phrases = _setting_phrases([(label, own.seed) for label, own in settings])
     phrases += _setting_phrases([(label, own.convention) for label, own in settings])

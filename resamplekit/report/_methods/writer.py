@@ -23,6 +23,9 @@ class Writer(NamedTuple):
     settings: Callable[[Any], Settings]
     # Equal for two results of one analysis, and unequal for the same statistic on other data.
     analysis: Callable[[Any], Hashable]
+    name: Callable[[Any], str]  # What the text calls a result that the user has not labelled.
+    # The sentences that come after every kind's others.
+    closing: Callable[[Sequence[tuple[str, Any]]], list[str]] = lambda results: []
 
 
 def seed_phrase(seed: int | RSeed) -> str:

@@ -1,18 +1,28 @@
-"""What stands under a paper's table: the methods, the tests and the serious notes."""
+"""What stands under a paper's table: the methods, the tests, and the facts behind any warnings."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from resamplekit.errors import Note
+from resamplekit.ci import facts_on
+from resamplekit.report._table.estimates import is_in_points
 from resamplekit.report._table.grid import Entry, Place
 from resamplekit.report._table.p_values import PValue
-from resamplekit.text import percent
+from resamplekit.significance import facts_of_test
+from resamplekit.text import grouped, percent
 
 Footnotes = dict[str, list[Place]]  # Each with the entries that it marks, if it needs a mark.
 
 
-def footnotes(entries: Sequence[Entry], p_values: Sequence[PValue]) -> Footnotes:
-    return _on_methods(entries) | _on_tests(p_values) | _serious_notes(entries, p_values)
+def footnotes(
+    entries: Sequence[Entry], p_values: Sequence[PValue], percents: Sequence[bool]
+) -> Footnotes:
+    notes = _on_methods(entries)
+    if any(
+        is_percent and is_in_points(entry)
+        for entry, is_percent in zip(entries, percents, strict=True)
+    ):
+        notes["Differences of percentages are in percentage points."] = []
+    return notes | _on_tests(p_values) | _facts(entries, p_values)
 
 
 def _on_methods(entries: Sequence[Entry]) -> Footnotes:
@@ -41,7 +51,7 @@ def _method(entry: Entry) -> str:
         words.append("simultaneous")
     words.append(f"{context.sort} interval")
     if context.naming.whole:
-        words.append("for the rank (1 is the largest value)")
+        words.append(f"for the rank (1 is the {context.first_ranks[entry.output]} value)")
     return f"{' '.join(words)}, by {naming.phrase}"
 
 
@@ -61,21 +71,14 @@ def _on_tests(p_values: Sequence[PValue]) -> Footnotes:
     return places_of
 
 
-def _serious_notes(entries: Sequence[Entry], p_values: Sequence[PValue]) -> Footnotes:
-    notes_at: dict[Place, tuple[Note, ...]] = {}
-    for entry in entries:
-        context = entry.interval._context
-        notes_at[entry.place] = (*context.general, *context.by_output[entry.output])
+def _facts(entries: Sequence[Entry], p_values: Sequence[PValue]) -> Footnotes:
+    found = [
+        (fact, entry.place) for entry in entries for fact in facts_on(entry.interval, entry.output)
+    ]
     for p in p_values:
         if p.test is not None:
-            account = p.test._account
-            notes_at[p.place] = (*account.general, *account.by_output[p.output])
-    places_of = defaultdict(list)
-    for place, notes in notes_at.items():
-        for note in notes:
-            if note.serious:
-                places_of[note.text].append(place)
-    return places_of
+            found += [(fact, p.place) for fact in facts_of_test(p.test, p.output)]
+    return grouped(found)
 
 
 def marks(

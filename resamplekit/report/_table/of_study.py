@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.study import CoverageStudy, error_column, stub_text
+from resamplekit.study import CoverageStudy, error_column, method_text, stub_text
 from resamplekit.text import MISSING, Table, last_place, listed, percent, to_place
 
 _STUBS = {
@@ -52,11 +52,13 @@ _MEANINGS = {
 class OfStudy:
     study: CoverageStudy
 
-    def table(self, digits: int | None) -> Table:
+    def table(self, digits: int | None, for_programs: bool = False) -> Table:
         """`digits` is for all but the percentages."""
         frame = self.study.to_frame()
         stubs = self.study._stubs()
         measures = self._measures(frame)
+        if not for_programs:
+            frame = self._in_words(frame)
         rows = []
         for _, block in frame.groupby(["scenario", "name"], sort=False):
             rows += _rows(block, stubs, measures, digits)
@@ -65,11 +67,22 @@ class OfStudy:
         notes = [meanings, self._on_errors(frame)]
         return Table(self._title(), header, rows, notes, stubs=len(stubs))
 
-    def joined_columns(self) -> set[str]:
-        return {"Emp. SE", "Boot. SE"}
+    def joined_columns(self) -> list[int]:
+        """The standard errors stay with the bias."""
+        count = len(self.study._stubs()) + len(self._measures(self.study.to_frame()))
+        return [count - 2, count - 1]
 
     def results(self) -> Iterator[tuple[str, CoverageStudy]]:
         yield "", self.study
+
+    def _in_words(self, frame: Any) -> Any:
+        findings = self.study._findings
+        labels = {
+            name: title.label
+            for each in findings
+            for name, title in zip(each.names, each.titles, strict=True)
+        }
+        return frame.assign(name=frame["name"].map(labels), method=frame["method"].map(method_text))
 
     def _measures(self, frame: Any) -> list[str]:
         left_out = {key for key in ("failed", "unbounded") if not frame[key].any()}

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from resamplekit.data import list_labels
 from resamplekit.report._table.grid import Entry, Place, by_column, label_of
-from resamplekit.significance import HypothesisTest, p_text, p_texts
+from resamplekit.significance import HypothesisTest, p_text, p_texts, titles_of_test
 from resamplekit.text import label_text
 
 
@@ -84,9 +84,12 @@ def _outputs(test: HypothesisTest) -> list[tuple[int, str, str]]:
 def _placed_by_name(test: HypothesisTest, entries: Sequence[Entry]) -> list[PValue]:
     """Outputs that the table does not show are passed over."""
     rows = {entry.row for entry in entries}
+    titles = titles_of_test(test)
     found = []
     for j, name, text in _outputs(test):
         matches = [entry for entry in entries if entry.name == name]
+        if len(matches) > 1:
+            matches = [entry for entry in matches if entry.title == titles[j]] or matches
         if len(matches) == 1:
             found.append(PValue(matches[0].row, matches[0].column, text, test, j))
         elif name in rows:
@@ -106,9 +109,11 @@ def _placed_by_name(test: HypothesisTest, entries: Sequence[Entry]) -> list[PVal
 
 def _placed_in_row(row: str, given: Any, entries: Sequence[Entry]) -> list[PValue]:
     own = [entry for entry in entries if entry.row == row]
+    own = own or [entry for entry in entries if entry.shown_row == row]
     if not own:
         rows = list(dict.fromkeys(entry.row for entry in entries))
         raise KeyError(f"tests has the row {row!r}, but the rows are {list_labels(rows)}.")
+    row = own[0].row
     found = []
     for key, each in by_column(given):
         if isinstance(each, Real):

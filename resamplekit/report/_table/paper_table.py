@@ -26,9 +26,9 @@ if TYPE_CHECKING:
 
 
 class _Content(Protocol):
-    def table(self, digits: int | None) -> Table: ...
+    def table(self, digits: int | None, for_programs: bool = False) -> Table: ...
 
-    def joined_columns(self) -> set[str]:
+    def joined_columns(self) -> list[int]:
         """Those that stay beside the one before them, if the table is too wide for a page."""
 
     def results(self) -> Iterator[tuple[str, Any]]:
@@ -37,7 +37,7 @@ class _Content(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PaperTable:
-    """What `table` returns. Its methods are described there."""
+    """A table for a paper, from `table`. It prints, and `methods_text` takes it."""
 
     _content: _Content
     _digits: int | None
@@ -53,8 +53,7 @@ class PaperTable:
     ) -> str:
         """A LaTeX table, which needs booktabs. `label` is for cross-references."""
         laid_out = self._with_all_names(digits, caption)
-        names = self._content.joined_columns()
-        joined = [j for j, name in enumerate(laid_out.header) if name in names]
+        joined = self._content.joined_columns()
         return to_latex(laid_out, label, panels_by_width(laid_out, joined))
 
     def to_markdown(self, digits: int | None = None, *, caption: str | None = None) -> str:
@@ -66,10 +65,13 @@ class PaperTable:
         return to_document_html(self._table(digits, caption))
 
     def to_frame(self) -> "pd.DataFrame":
-        """The entries as text, indexed by the rows' labels, without the footnotes."""
+        """The entries as plain text, without the footnotes.
+
+        Rows and columns go by the outputs' own names, such as "a - b", unless ``named`` gave others.
+        """
         import pandas as pd
 
-        laid_out = self._with_all_names()
+        laid_out = self._content.table(self._digits, for_programs=True)
         stubs = laid_out.stubs
         labels: Any = [row[0] for row in laid_out.rows]
         if stubs > 1:
@@ -106,7 +108,7 @@ def table(
 ) -> PaperTable:
     """One table for a paper from several analyses, with entries such as "0.73 (0.62 to 0.83)".
 
-    Its footnotes name the methods, the levels and the serious notes.
+    Its footnotes name the methods and the levels, and give the facts behind any warnings.
 
     Parameters
     ----------
@@ -120,9 +122,10 @@ def table(
         A test's outputs are matched to entries, or else to rows, by name. A dict maps a row's label
         to a test, a p-value, or a dict of those by column. Adjusted p-values replace raw ones.
     digits : int, optional
-        Decimals. By default each entry gets those that its own estimate and limits need.
+        Decimals. By default a column shares those that its estimates and limits need.
     percent : bool, str or list of str
-        Whether to show percentages, or in which columns or rows. Ratios among them stay ratios.
+        Whether to show percentages, or in which columns or rows. Ratios among them stay ratios, and
+        differences are in points.
     caption : str, optional
         Plain text, which is escaped.
 

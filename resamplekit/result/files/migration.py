@@ -15,7 +15,7 @@ def migrated(header: dict[str, Any]) -> dict[str, Any]:
     if header["version"] == 1:
         header = _checkpoint(header) if is_checkpoint else _saved_result(header)
     if header["version"] <= 2 and not is_checkpoint:
-        header = header | {"rows": None, "predicts": False}
+        header = header | {"rows": None, "predicts": False, "wording": None}
     return header
 
 

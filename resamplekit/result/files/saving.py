@@ -14,6 +14,8 @@ from resamplekit.result.deletions import Influence, Jackknife, PendingJackknife
 from resamplekit.result.files import archive
 from resamplekit.result.row_labels import rows_digest
 from resamplekit.result.run import Run, Saved
+from resamplekit.result.wording.title import contrast_title
+from resamplekit.result.wording.wording import Wording
 from resamplekit.schemes import Design, Plan, make_plan, restore_scheme, store_scheme
 from resamplekit.statistic import UNKNOWN, Facts, Form, GroupedName, Outputs
 
@@ -32,6 +34,7 @@ def save(path: archive.Location, run: Run) -> None:
         "notes": [asdict(note) for note in run.fixed_notes],
         "events": [{**asdict(note), "count": count} for note, count in run.events.items()],
         "remarks": run.remarks,
+        "wording": run.wording.to_json(),
         "groups": run.groups.names if run.groups else None,
         "parents": {name: run.parents[name] for name in run.names if name in run.parents},
     }
@@ -50,7 +53,10 @@ def restore_run(path: archive.Location) -> Run:
     header, arrays = archive.read_archive(path, KIND)
     t = arrays["t"].reshape(len(arrays["t"]), -1)
     groups = Groups(arrays["by"], tuple(header["groups"])) if header["groups"] else None
-    events = {Note(event["text"], event["serious"]): event["count"] for event in header["events"]}
+    events = {
+        Note(event["text"], event["serious"], fact=event.get("fact")): event["count"]
+        for event in header["events"]
+    }
     has_facts = header["facts"] is not None
     run = Run(
         _restore_outputs(header, arrays),
@@ -69,12 +75,28 @@ def restore_run(path: archive.Location) -> Run:
         ),
         imputations=arrays.get("imputations"),
         predicts=header["predicts"],
+        wording=_restore_wording(header),
     )
     if "infinitesimal" in arrays:
         strata = arrays.get("infinitesimal_strata")
         influence = Influence(arrays["infinitesimal"], strata, "infinitesimal jackknife")
         run.memo["infinitesimal"] = influence
     return run
+
+
+def _restore_wording(header: dict[str, Any]) -> Wording:
+    """A file from before there was any has only the names of its outputs and of their two sides."""
+    if header["wording"] is not None:
+        return Wording.from_json(header["wording"])
+    measures = dict(
+        zip(header["names"], (measure for _, measure in header["cells"] or ()), strict=False)
+    )
+    titles = {}
+    for name, (kind, *sides) in header["parents"].items():
+        measure = measures.get(name, "")
+        grouped = [GroupedName(side.removesuffix(f"[{measure}]"), measure) for side in sides]
+        titles[name] = contrast_title(kind, *map(Wording().default, grouped))
+    return Wording(titles=titles)
 
 
 def _outputs(run: Run) -> Section:
@@ -164,7 +186,7 @@ def _attempted(jackknife: PendingJackknife) -> Jackknife | None:
         return jackknife()
     except Exception as error:  # The replicates may have taken hours; they must still be saved.
         text = f"The jackknife failed with {error!r}, so the file has no influence values for BCa."
-        warn([Note(text, serious=True)])
+        warn([Note(text, serious=True, fact="")])
         return None
 
 

@@ -106,35 +106,41 @@ class Plan:
     def locate(self, r: int) -> str:
         return f"{self.step} {r} (seed {self.seed})"
 
-    def describe(self) -> str:
-        """Such as "ordinary bootstrap of 113 rows in 2 strata"."""
-        return f"{self.scheme.describe()} of {self.describe_rows()}"
+    def describe(self, unit: str = "", clusters: str = "") -> str:
+        """Such as "ordinary bootstrap of 113 rows, within 2 strata"."""
+        return f"{self.scheme.describe()} of {self.describe_rows(unit, clusters)}"
 
-    def describe_rows(self) -> str:
-        return self._describe_size() + self._describe_clusters() + self._describe_strata()
+    def describe_rows(self, unit: str = "", clusters: str = "") -> str:
+        """The arguments are the user's words, if any."""
+        text = self.describe_size(unit or "rows")
+        if self.cluster_count and self.scheme.yields != "rows" and not self.one_pass:
+            text += f" in {self.cluster_count} {clusters or 'clusters'}"
+        elif self.cluster_count:
+            text += f", drawn as {self.cluster_count} whole {clusters or 'clusters'}"
+        if self.strata_count:
+            text += f", within {self.strata_count:,} strata"
+        return text
 
-    def _describe_size(self) -> str:
+    def describe_size(self, unit: str) -> str:
         if self.design.sizes:
             sizes = " and ".join(f"{n:,}" for n in self.design.sizes)
-            return f"independent samples of {sizes} rows"
-        if self.counted:
+            return f"independent samples of {sizes} {unit}"
+        if self.counted and unit == "rows":
             return f"{self.size:,} units, counted in {self.design.n:,} rows"
-        return f"{self.design.n:,} rows"
+        return f"{self.size if self.counted else self.design.n:,} {unit}"
 
-    def _describe_clusters(self) -> str:
+    @property
+    def cluster_count(self) -> str:
+        """As text, since it may be approximate; "" without clusters."""
         if self.one_pass:
-            return self.one_pass.describe_clusters()
-        if self.design.clusters is None:
-            return ""
-        count = self.design.clusters.max() + 1
-        if self.scheme.yields == "rows":
-            return f", drawn as {count:,} whole clusters"
-        return f" in {count:,} clusters"
+            return self.one_pass.cluster_count()
+        return "" if self.design.clusters is None else f"{self.design.clusters.max() + 1:,}"
 
-    def _describe_strata(self) -> str:
-        count = 1 if self.design.strata is None else self.design.strata.max() + 1
-        samples = max(len(self.design.sizes), 1)  # Each is a stratum, and has been described.
-        return f", within {count:,} strata" if count > samples else ""
+    @property
+    def strata_count(self) -> int:
+        """0 if there is just one, or one for each independent sample."""
+        count = 1 if self.design.strata is None else int(self.design.strata.max()) + 1
+        return count if count > max(len(self.design.sizes), 1) else 0
 
 
 def as_scheme(scheme: Scheme | None) -> Scheme:

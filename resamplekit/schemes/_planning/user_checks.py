@@ -59,7 +59,13 @@ def about_sample_size(scheme: Scheme, traits: Traits, design: Design, draws: Any
         f"The scheme draws {m:,} of {design.n:,} rows, so its standard errors and intervals are for "
         f"a sample of {m:,}. For the full data, let its traits() return Traits(scale=sqrt(m / n))."
     )
-    return [Note(text, serious=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            fact=f"The intervals are for a sample of {m:,}, and not {design.n:,}.",
+        )
+    ]
 
 
 def _are_rows(draw: Array, n: int) -> bool:

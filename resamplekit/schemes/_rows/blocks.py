@@ -53,7 +53,13 @@ class _Blocks(Scheme):
             f"{self.length:.4g}), so intervals tend to be too narrow. Use shorter blocks if the "
             "dependence allows."
         )
-        return [Note(text, serious=blocks < _VERY_FEW_BLOCKS)]
+        return [
+            Note(
+                text,
+                serious=blocks < _VERY_FEW_BLOCKS,
+                fact=f"The series is only {blocks:.2g} blocks long, so intervals may be too narrow.",
+            )
+        ]
 
     def _runs(self, n: int, stream: Stream, replicates: range, starts: int) -> Array:
         length = int(self.length)

@@ -88,11 +88,14 @@ def about_units(design: Design, studentize: bool = True) -> list[Note]:
     # A stratum of m units has (m - 1) / m of its variance under resampling.
     shrinkage = len(sizes) / units.count
     if len(sizes) > 1 and shrinkage > _MOST_SHRINKAGE:
+        are_samples = len(sizes) == len(design.sizes)
         text = (
-            f"The strata or samples are small ({units.count} {unit}s in {len(sizes)}), which "
-            f"shrinks the bootstrap variance by about {shrinkage:.0%}, so intervals are too narrow. "
-            "Merge strata if you can."
+            f"The {'samples' if are_samples else 'strata'} are small ({units.count} {unit}s in "
+            f"{len(sizes)}), which shrinks the bootstrap variance by about {shrinkage:.0%}, so intervals "
+            "are too narrow."
         )
+        if len(sizes) > max(2, len(design.sizes)):  # Two are likely the arms that are compared.
+            text += " Merge strata if you can."
         notes.append(_too_narrow(text, studentize))
     return notes
 
@@ -110,4 +113,8 @@ def about_few_clusters(count: int, studentize: bool) -> list[Note]:
 def _too_narrow(text: str, studentize: bool) -> Note:
     if studentize:
         text += " Studentized intervals suffer least."
-    return Note(text, serious=True, of_replicates=True)
+    return Note(
+        text,
+        serious=True,
+        of_replicates=True,
+    )

@@ -115,11 +115,10 @@ class PoissonOnePass(Poisson):
             return []
         return about_few_clusters(self.clusters, studentize=False)
 
-    def describe_clusters(self) -> str:
+    def cluster_count(self) -> str:
         if not self.clusters:
             return ""
-        count = f"{self.clusters:,}" if self.exact else f"about {self.clusters:,}"
-        return f", drawn as {count} whole clusters"
+        return f"{self.clusters:,}" if self.exact else f"about {self.clusters:,}"
 
     def refuse(self, purpose: str) -> NoReturn:
         raise ValueError(

@@ -97,7 +97,13 @@ class Subsample(Scheme):
                 f"m={self.m:,} does not divide in proportion among the strata or samples: one's share "
                 f"is off by {rounding.max():.0%}, which distorts the interval. Raise m, or merge strata."
             )
-            notes.append(Note(text, serious=True))
+            notes.append(
+                Note(
+                    text,
+                    serious=True,
+                    fact="The subsamples are not in proportion to the strata, which distorts the interval.",
+                )
+            )
         return notes
 
     def describe(self) -> str:

@@ -1,13 +1,12 @@
 """The notes on a permutation test."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from resamplekit._types import Array
-from resamplekit.errors import Note
+from resamplekit.errors import Note, with_count
 from resamplekit.significance._counting import Counted
 from resamplekit.significance._permutation.kinds import Permutation, Reassigned, Shuffled, Swapped
 from resamplekit.significance._permutation.rows import NumberColumn, number_columns
@@ -20,6 +19,7 @@ _ROW_BY_ROW = Note(
     "paired=True swaps the arguments within rows, which tests whether they are interchangeable. "
     "To test whether they are associated, pass shuffle=1 instead.",
     serious=True,
+    fact="",
 )
 _ONE_TAIL_MAY_SUIT = Note(
     "The p-value is twice the smaller tail. If only large values count against the null, as for F "
@@ -35,7 +35,7 @@ _CONSTANT = Note(
 def about_run(statistic: Statistics, kind: Permutation, done: Evaluated) -> list[Note]:
     """The calls that failed, and a statistic of paired columns whose arguments were swapped."""
     events = done.events().items()
-    found = [replace(note, text=note.text.format(count=f"{count:,}")) for note, count in events]
+    found = [with_count(note, count) for note, count in events]
     functions = statistic.values() if isinstance(statistic, Mapping) else [statistic]
     swaps = isinstance(kind, Swapped) and len(kind.data.members) > 1
     if swaps and any(protocol_attribute(function, "paired") for function in functions):
@@ -133,4 +133,10 @@ def _about_failures(failed: int, count: int) -> list[Note]:
     if not failed:
         return []
     text = f"{failed:,} of {count:,} arrangements gave NaN, and were left out."
-    return [Note(text, serious=failed > _MOST_FAILED * count)]
+    return [
+        Note(
+            text,
+            serious=failed > _MOST_FAILED * count,
+            fact=f"In {failed:,} arrangements the statistic was undefined; they were excluded.",
+        )
+    ]

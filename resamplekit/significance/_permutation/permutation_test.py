@@ -175,6 +175,7 @@ def _tested(
         tuple((*first, *second) for first, second in zip(by_output, on_counts, strict=True)),
         tuple(counted.least.tolist()),
         "" if exact else f"seed {permuted.plan.seed}",
+        titles=wording.titles(permuted),
         studentized=permuted.studentize,
         adjustment=adjustment,
     )

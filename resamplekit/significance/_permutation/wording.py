@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from resamplekit.result import Title, Wording, describe
 from resamplekit.significance._permutation.values import Permuted
-from resamplekit.text import list_names
 
 _TAILS = {
     "greater": "The p-value is that of the upper tail.",
@@ -39,11 +39,16 @@ def sentences(permuted: Permuted, tail: str, adjustment: str) -> tuple[str, ...]
     return tuple(found)
 
 
+def titles(permuted: Permuted) -> tuple[Title, ...]:
+    evaluator = permuted.evaluator
+    return Wording.of(evaluator.statistic, evaluator.call.form).titles_of(evaluator.outputs)
+
+
 def _opening(permuted: Permuted) -> str:
-    names = permuted.evaluator.outputs.names
     text = "A permutation test"
-    if names != ("statistic",):
-        text += f" of {list_names(names, in_sentence=True)}"
+    own = titles(permuted)
+    if any(title.measure for title in own):
+        text += f" of {describe(own)}"
     text += f" {permuted.kind.action}"
     strata = len(np.unique(permuted.kind.strata))
     if strata > 1:

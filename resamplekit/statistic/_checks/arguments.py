@@ -14,6 +14,7 @@ _IGNORED_WEIGHTS = Note(
     "The statistic accepts sample_weight, but no change in the weights changed its value, so it "
     "seems to ignore them. Use them in it, or use a built-in statistic.",
     serious=True,
+    fact="The weights had no effect on the estimate.",
 )
 
 
@@ -44,7 +45,13 @@ def about_fixed_arguments(probe: Probe) -> list[Note]:
         "sample_weight=. If it is meant to stay, leave it out of the arguments, and let the function "
         "read it from outside."
     )
-    return [Note(text, serious=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            fact="One variable was held fixed while the observations were resampled.",
+        )
+    ]
 
 
 def _needs_rows_in_place(probe: Probe) -> bool:

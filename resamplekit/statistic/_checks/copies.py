@@ -105,7 +105,16 @@ def _about_borrowed_ids(probe: Probe) -> list[Note]:
                 "clusters get other clusters' ids there, which keeps their copies apart. Look ids "
                 "up in a copy of that column, or merge the other table into the data first."
             )
-            return [Note(text, serious=True)]
+            return [
+                Note(
+                    text,
+                    serious=True,
+                    fact=(
+                        "The estimate depends on the clusters' identifiers, which were changed in the "
+                        "resamples."
+                    ),
+                )
+            ]
     return []
 
 

@@ -20,6 +20,7 @@ _UNORDERED = Note(
     "group_by, groupby(sort=False) and unique(). They were matched by position, so groups are mixed "
     "up. Sort the groups, or return a dict or Series.",
     serious=True,
+    fact="The estimates came in no fixed order, so groups may be mixed up.",
 )
 
 
@@ -99,7 +100,13 @@ def about_moving_keys(probe: Probe) -> list[Note]:
         "judge by its first column, and they were matched by position. Return a dict or a "
         "Series indexed by that key, or sort by it."
     )
-    return [Note(text, serious=True)]
+    return [
+        Note(
+            text,
+            serious=True,
+            fact="The estimates came in no fixed order, so groups may be mixed up.",
+        )
+    ]
 
 
 def _tables_out_of_order(estimate: Array, replicates: Array) -> int:

@@ -15,11 +15,18 @@ SIGN_CHANGE = Note(
     "have no finite interval and this one can mislead. Report the numerator and the denominator, "
     "or their difference: rk.stats.contrast(rk.stats.mean).",
     serious=True,
+    fact=(
+        "In {count} resamples the denominator reached zero or changed sign, so no finite "
+        "interval may be valid."
+    ),
 )
 NEGATIVE_REFERENCE = Note(
     "The reference is negative, so the lift, a / b - 1, has the opposite sign to the change: a gain "
     'shows as a loss. Use kind="difference".',
     serious=True,
+    fact=(
+        "The reference is negative, so the relative change has the opposite sign to the difference."
+    ),
 )
 
 

@@ -71,7 +71,7 @@ def cumulative_incidence(
             f"No row has the status cause={cause:g}, so its incidence is 0. The statuses are "
             f"{list_labels(np.unique(codes).tolist())}. Check cause=."
         )
-        warn([Note(text, serious=True)])
+        warn([Note(text, serious=True, fact="No event had this cause.")])
     if set(np.unique(codes).tolist()) == {1, 2}:
         kernel.notes = (*kernel.notes, _NONE_CENSORED)
     return kernel

@@ -25,6 +25,7 @@ _NOT_REACHED = Note(
     "A median is not reached: the curve stays above one half. An estimate or limit of inf means "
     "only 'beyond the last follow-up'. Report the lower limit, or use rk.stats.survival or rmst.",
     serious=True,
+    fact="A median was not reached; an infinite value means beyond the last follow-up.",
 )
 
 

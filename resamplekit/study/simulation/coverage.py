@@ -12,6 +12,7 @@ from resamplekit._types import Array
 from resamplekit.ci import Alternative, Methods, Request
 from resamplekit.engine import Task, boot, complete, make_settings, stored_seed
 from resamplekit.errors import Note, check_count, warn
+from resamplekit.result import Run, from_label
 from resamplekit.schemes import as_seed
 from resamplekit.statistic import Statistics, read_values
 from resamplekit.study.simulation.account import Account
@@ -122,11 +123,9 @@ def coverage(
     evaluated = complete(_task(design), settings)
     findings = []
     notes = []
-    each_scenario = zip(
-        design.scenarios, np.split(evaluated.values, len(targets)), targets, strict=True
-    )
-    for scenario, values, target in each_scenario:
-        findings.append(_findings(design, scenario, values, *target))
+    values = np.split(evaluated.values, len(targets))
+    for j, scenario in enumerate(design.scenarios):
+        findings.append(_findings(design, scenario, pilots[j], values[j], *targets[j]))
         notes += about_nothing_found(design, scenario, findings[-1].intervals)
     notes += about_trials(design, evaluated.flags)
     warn(Note(text, serious=True) for text in notes)
@@ -176,7 +175,7 @@ def _task(trials: Trials) -> Task:
 
 
 def _findings(
-    trials: Trials, scenario: Scenario, values: Array, truth: Array, null: Array | None
+    trials: Trials, scenario: Scenario, pilot: Run, values: Array, truth: Array, null: Array | None
 ) -> Findings:
     """`values` has a row for each of the scenario's steps."""
     levels = np.array([request.level for request in trials.requests])
@@ -190,4 +189,6 @@ def _findings(
         alternative=trials.requests[0].alternative,
     )
     seeds = [[scenario.seed(n, trial) for trial in range(trials.count)] for n in trials.sizes]
-    return Findings(scenario.key, scenario.names, intervals, np.array(seeds))
+    seen = dict(zip(pilot.names, pilot.titles, strict=True))
+    titles = tuple(seen.get(name) or from_label(name) for name in scenario.names)
+    return Findings(scenario.key, scenario.names, titles, intervals, np.array(seeds))

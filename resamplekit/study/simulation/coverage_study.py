@@ -10,6 +10,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.ci import label_of
 from resamplekit.data import list_labels
+from resamplekit.result import Title
 from resamplekit.study.simulation.account import Account
 from resamplekit.study.simulation.performance import Columns, Intervals
 from resamplekit.text import MISSING, Printable, Table, last_place, listed, percent, to_place
@@ -44,6 +45,7 @@ class Findings(NamedTuple):
 
     scenario: Any
     names: tuple[str, ...]
+    titles: tuple[Title, ...]
     intervals: Intervals
     seeds: Array  # By size and trial.
 
@@ -197,6 +199,11 @@ class CoverageStudy(Printable):
         )
         header = [*map(_STUB_HEADINGS.__getitem__, stubs), *map(_RATE_HEADINGS.__getitem__, rates)]
         return Table(title, [*header, "median width"], rows, self.notes, stubs=len(stubs))
+
+
+def method_text(name: str) -> str:
+    """For a paper."""
+    return "recommended" if name == "auto" else label_of(name)
 
 
 def stub_text(key: str, value: Any) -> str:

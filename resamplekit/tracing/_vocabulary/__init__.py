@@ -1,4 +1,4 @@
-"""The functions and methods that can be traced, each with a small rule. docs/statistics.md lists them.
+"""The functions and methods that can be traced, each with a small rule. docs/tracing.md lists them.
 
 A rule gets what the stand-ins hold, and returns the like. Its signature has just the options that it
 follows, so a call with any other is not traced. To add one, write it beside its kin.

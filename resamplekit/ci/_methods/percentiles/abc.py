@@ -37,6 +37,7 @@ _FLAT = Note(
     "No reweighting changes the statistic, so the interval has zero width. That is not certainty. "
     "Use an exact method, or more data.",
     serious=True,
+    fact="No reweighting changed the estimate, so the interval understates the uncertainty.",
 )
 _NEGATIVE = Note("A limit needed negative weights, so it is an extrapolation. Compare with BCa.")
 

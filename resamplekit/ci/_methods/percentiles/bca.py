@@ -132,12 +132,14 @@ def acceleration(influence: Array, counts: Array | None = None) -> float:
     return float(cubes.sum()) / (6 * total**1.5)
 
 
-def corrected(dist: Distribution, a: float, notes: list[Note], detail: str = "") -> Rule:
+def corrected(
+    dist: Distribution, a: float, notes: list[Note], details: tuple[str, ...] = ()
+) -> Rule:
     """The rule for an acceleration `a`."""
     z0 = _bias_correction(dist)
     if math.isinf(z0):
         notes = [*notes, _ONE_SIDED]
-    return Rule(dist, partial(_limit, dist, z0, a), notes, z0=z0, acceleration=a, detail=detail)
+    return Rule(dist, partial(_limit, dist, z0, a), notes, z0=z0, acceleration=a, details=details)
 
 
 def _prepare(run: Run, convention: str = "standard", influence: Any = None) -> Recipe:
@@ -150,12 +152,12 @@ def _prepare(run: Run, convention: str = "standard", influence: Any = None) -> R
         values = found.divided()
         magnification = 1
     dominant = about_dominant_units(run, found)
-    detail = f"with the acceleration from {found.source} influence values"
+    details = (f"computed with the acceleration from {found.source} influence values",)
 
     rules = []
     for j, dist in enumerate(distributions):
         a, notes = _usable_acceleration(values[:, j], found.counts, magnification, dist)
-        rules.append(corrected(dist, a, [*notes, *dominant[j], *about_acceleration(a)], detail))
+        rules.append(corrected(dist, a, [*notes, *dominant[j], *about_acceleration(a)], details))
     if run.plan and isinstance(run.plan.seed, RSeed) and convention != "r":
         general.append(_NOT_AS_R)
     return Recipe(rules, [*general, *found.notes])
@@ -177,7 +179,13 @@ def _usable_acceleration(
             f"{lost:,} of {len(values):,} influence values are not finite, so the acceleration "
             "comes from the rest. The statistic may depend heavily on one row; compare with bc."
         )
-        notes.append(Note(text, serious=True))
+        notes.append(
+            Note(
+                text,
+                serious=True,
+                fact=f"The acceleration leaves out {lost:,} influence values that were not finite.",
+            )
+        )
         values = values[finite]
         if counts is not None:
             counts = counts[finite]

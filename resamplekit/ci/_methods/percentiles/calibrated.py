@@ -81,8 +81,8 @@ def _prepare(run: Run, convention: str = "standard", inner: int | None = None) -
     below, known = run.remember(("ranks", size), lambda: inner_ranks(run, size, tolerance))
     known = np.where(np.isnan(run.t), 0, known)
     rules = [_rule(dist, below[:, j], known[:, j], size) for j, dist in enumerate(distributions)]
-    detail = f"with {size:,} inner resamples each"
-    return Recipe([replace(rule, detail=detail) for rule in rules])
+    details = (f"computed with {size:,} inner resamples each",)
+    return Recipe([replace(rule, details=details) for rule in rules])
 
 
 def _rule(dist: Distribution, below: Array, known: Array, size: int) -> Rule:
@@ -96,7 +96,13 @@ def _rule(dist: Distribution, below: Array, known: Array, size: int) -> Rule:
     lost = 1 - known.mean() / size
     if lost > 0:
         text = f"{100 * lost:.2g}% of the inner replicates were NaN and were dropped."
-        notes.append(Note(text, serious=bool(lost > HARMLESS_LOSS)))
+        notes.append(
+            Note(
+                text,
+                serious=bool(lost > HARMLESS_LOSS),
+                fact=f"Of the inner resamples, {100 * lost:.2g}% gave no value and were excluded.",
+            )
+        )
     levels = Distribution.of(0.5, _spread_ranks(below, known), "standard")
     return Rule(dist, partial(_limit, dist, levels, size), notes, used=levels.size)
 

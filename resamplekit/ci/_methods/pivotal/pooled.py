@@ -51,7 +51,7 @@ def _rule(dist: Distribution, values: Array, scale: Scale | None) -> Rule:
     def at(p: float) -> Limit:
         return scale.back(_limit(on_scale, p))
 
-    return Rule(dist, at, _about_pooling(on_scale), detail=scale.detail, naming=_NAMING)
+    return Rule(dist, at, _about_pooling(on_scale), details=scale.details, naming=_NAMING)
 
 
 def _limit(pooled: Pooled, p: float) -> Limit:

@@ -253,13 +253,12 @@ def _cure(run: Run) -> str:
 def _with_source(rule: Rule, errors: StandardErrors, output: int, scale: Scale | None) -> Rule:
     """Say where the standard errors came from."""
     source = errors.sources[output]
-    detail = f"with standard errors from {source}"
-    if scale is not None:
-        detail = f"{scale.detail} {detail}"
+    on_scale = () if scale is None else scale.details
+    details = (*on_scale, f"computed with standard errors from {source}")
     notes = list(rule.notes)
     if errors.resampled and errors.resampled[output] and rule.used:
         notes.append(Note(f"Each replicate's standard error came from {source}."))
-    return replace(rule, notes=notes, detail=detail)
+    return replace(rule, notes=notes, details=details)
 
 
 def _estimates(run: Run, options: Mapping[str, Any]) -> Run:

@@ -109,7 +109,7 @@ UNION = replace(
     name="union",
     naming=Naming(
         "union",
-        "the union, by resamplekit's own rule, of the percentile and studentized (bootstrap-t) "
+        "resamplekit's own rule, the union of the percentile and studentized (bootstrap-t) "
         "intervals",
         "Efron and Tibshirani 1993",
     ),

@@ -42,6 +42,7 @@ _NO_STATISTIC = Note(
     "need. For a better interval, use rk.load(path, statistic, data); or, for a model or a combined "
     "result, run it again with rng=result.seed.",
     serious=True,
+    fact="",
 )
 
 
@@ -183,7 +184,7 @@ def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> R
     def clipped(limit: Limit) -> Limit:
         if limit.value < low or limit.value > high:
             end = low if limit.value < low else high
-            return limit._replace(value=end, detail=f"clipped at the statistic's bound of {end:g}")
+            return limit._replace(value=end, detail=f"clipped at the bound of {end:g}")
         return limit
 
     is_union = pick.method == "union"
@@ -195,13 +196,13 @@ def _finished(run: Run, output: int, attempt: _Attempt, first: Pick | None) -> R
 
 def _whole_range(rule: Rule, notes: list[Note], low: float, high: float) -> Rule:
     """Equal replicates would give an interval of no width, which is false certainty."""
-    detail = "widened to the statistic's range, since no resample differs"
+    detail = "widened to the whole possible range, since no resample differed"
     return Rule(
         rule.dist,
         lambda p: Limit(high if p > 0.5 else low),
         [Note(f"The interval was {detail}."), *notes],
         resampled=False,
-        detail=detail,
+        details=(detail,),
         pick="percentile",
         bounds=(low, high),
     )

@@ -70,7 +70,7 @@ def _clipped(limit: Limit, bound: float) -> Limit:
     note = Note(
         f"A limit was clipped at {bound:g}, which lopsided resamples approached and never crossed."
     )
-    detail = f"clipped at {bound:g} (a bound that lopsided resamples confirmed)"
+    detail = f"clipped at {bound:g} (a bound that no resample passed, however unevenly drawn)"
     return Limit(bound, 0.0, limit.quantile, note, detail=detail)
 
 
@@ -82,4 +82,5 @@ def _may_be_impossible(bound: float, side: int) -> Note:
         "statistic cannot take. It was not clipped. If you know the range, state it before rk.boot: "
         f"statistic.facts = rk.statistic.Facts(range={stated}).",
         serious=True,
+        fact=f"A limit lies {where} {bound:g}, which may not be a possible value.",
     )

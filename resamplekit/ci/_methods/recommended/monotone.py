@@ -122,15 +122,15 @@ def _mapped(
             return None
 
     limits_of_map = _MappedLimits(rule, function, direction, pole)
-    detail = "with its limits then transformed"
-    if rule.detail:
-        detail = f"{rule.detail}, {detail}"
     return replace(
         rule,
         at=partial(limits_of_map, upper=False),
         upper_at=partial(limits_of_map, upper=True),
         notes=[*about_statistic(before, source), *rule.notes],
-        detail=detail,
+        details=(
+            *rule.details,
+            "computed before the estimate was transformed, and then transformed with it",
+        ),
         bounds=(-math.inf, math.inf),
     )
 

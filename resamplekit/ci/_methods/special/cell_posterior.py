@@ -28,6 +28,20 @@ def posterior_draws(table: CellTable) -> Array:
     return _drawn_apart(table, stream)
 
 
+def cell_counts(table: CellTable) -> list[int]:
+    """For each output, how many coarse cells have a prior. A proportion has two."""
+    stream = table.plan.stream.child("jeffreys")
+    if _shares_draws(table):
+        each = [_moves(table, table.own_values, stream)]
+    else:
+        each = np.hsplit(_moves(table, table.values, stream), len(table.run.names))
+    counts = []
+    for moves in each:
+        coarse, relevant = _coarsest(table, moves)
+        counts.append(len(np.unique(coarse[relevant])))
+    return np.resize(counts, len(table.run.names)).tolist()
+
+
 def _shares_draws(table: CellTable) -> bool:
     """Whether a set of draws for each output would cost too much."""
     width = table.evaluator.width

@@ -1,6 +1,7 @@
 """The Jeffreys interval, for statistics of cell counts."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from resamplekit.ci._method import (
     Naming,
     Serves,
 )
-from resamplekit.ci._methods.special.cell_posterior import posterior_draws
+from resamplekit.ci._methods.special.cell_posterior import cell_counts, posterior_draws
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.engine import MOST_CELLS, cell_table
 from resamplekit.result import BootResult, Run
@@ -75,14 +76,28 @@ def _prepare(run: Run) -> Recipe:
     assert table is not None
     draws = run.remember("jeffreys", lambda: posterior_draws(table))
     outputs = zip(run.t0.tolist(), draws.T, run.outputs.facts, strict=True)
-    return Recipe([_rule(*output) for output in outputs])
+    counts = run.remember("jeffreys cells", lambda: cell_counts(table))
+    return Recipe(
+        [_with_prior(_rule(*output), count) for output, count in zip(outputs, counts, strict=True)]
+    )
+
+
+def _with_prior(rule: Rule, cells: int) -> Rule:
+    """Brown, Cai and DasGupta treat one proportion, so any other prior is stated as our own."""
+    if cells <= 2:
+        return replace(rule, details=("computed with a Beta(1/2, 1/2) prior", *rule.details))
+    prior = (
+        "computed with a Dirichlet prior of 1/2 on each cell of a sample's table, or of 2 in all for more "
+        "than four cells, by resamplekit's own rule"
+    )
+    return replace(rule, details=(prior, *rule.details), naming=_OF_A_TABLE)
 
 
 def _rule(t0: float, draws: Array, facts: Facts) -> Rule:
     dist = Distribution.of(t0, draws, "standard")
-    detail = f"from {len(draws):,} posterior draws"
+    details = (f"computed from {len(draws):,} posterior draws",)
     if dist.size < 2:
-        return Rule(dist, lambda p: UNDEFINED, used=0, resampled=False, detail=detail)
+        return Rule(dist, lambda p: UNDEFINED, used=0, resampled=False, details=details)
     # Where the range is not stated, an estimate beyond every draw must be at its end.
     at_bottom = t0 <= max(facts.range[0], dist.range[0])
     at_top = t0 >= min(facts.range[1], dist.range[1])
@@ -92,7 +107,7 @@ def _rule(t0: float, draws: Array, facts: Facts) -> Rule:
             return infinite_limit(t0) if math.isinf(t0) else Limit(t0)
         return dist.limit(p)
 
-    return Rule(dist, at, resampled=False, detail=detail, bounds=facts.range)
+    return Rule(dist, at, resampled=False, details=details, bounds=facts.range)
 
 
 JEFFREYS = Method(
@@ -110,4 +125,7 @@ JEFFREYS = Method(
     serves=Serves(
         _suits, f"a confusion metric or a statistic of 0/1 columns, of at most {MOST_CELLS:,} cells"
     ),
+)
+_OF_A_TABLE = replace(
+    JEFFREYS.naming, phrase="posterior quantiles of a Dirichlet model", citation=""
 )
