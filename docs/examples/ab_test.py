@@ -11,8 +11,9 @@ log = pd.DataFrame({"user": user, "arm": np.where(user % 2, "new", "old")})
 log["spend"] = rng.gamma(2, size=3000)[user] * rng.exponential(np.where(user % 2, 11, 10))
 measures = {"Mean spend": rk.stats.mean, "Median spend": rk.stats.median}
 arms = rk.boot(measures, log, columns="spend", by="arm", strata="arm", clusters="user", rng=1)
+arms = arms.named(unit="visits", clusters="users")
 lift = arms.contrasts("lift", reference="old")
-rows = [rk.ci.auto(arms), rk.ci.auto(lift)]
-table = rk.report.table(rows, tests=rk.boot_test(lift), percent=["new / old - 1"])
+rows, tests = [rk.ci.auto(arms), rk.ci.auto(lift)], rk.boot_test(lift)
+table = rk.report.table(rows, tests=tests, percent=["new / old - 1"])
 print(table.to_markdown(), rk.report.methods_text(table), sep="\n")
-rk.plot.intervals(rows[1], xlabel="Lift").savefig("ab_test.pdf")
+rk.plot.intervals(rows[1]).savefig("ab_test.pdf")

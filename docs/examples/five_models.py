@@ -14,5 +14,5 @@ models = rk.compare(metrics, malignant, risks, reference="logistic", R=1999, rng
 intervals = rk.ci.auto(models)
 table = rk.report.table(intervals, tests=rk.boot_test(models, adjust="max-t"))
 print(table.to_markdown(), rk.report.methods_text(table), sep="\n")
-print(rk.report.table(rk.ci.ranks(models), caption="Ranks, 1 the largest"))
+print(rk.report.table(rk.ci.ranks(models, ascending=["Brier", "Log loss"]), caption="Ranks"))
 rk.plot.intervals(intervals).savefig("five_models.pdf")

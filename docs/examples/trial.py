@@ -10,7 +10,7 @@ df = pd.read_csv(Path(__file__).with_name("veteran.csv"))
 df["arm"] = df["trt"].map({1: "standard", 2: "test"})
 df["subgroup"] = df["prior"].map({0: "No prior therapy", 10: "Prior therapy"})
 design = {"columns": ["time", "status"], "by": ["subgroup", "arm"], "strata": ["subgroup", "arm"]}
-arms = rk.boot(rk.stats.rmst, df, kwargs={"tau": 180}, rng=1, **design)
+arms = rk.boot(rk.stats.rmst, df, kwargs={"tau": 180}, rng=1, **design).named(unit="patients")
 gains = arms.contrasts(reference="standard")
 rows, tests = [rk.ci.auto(arms), rk.ci.auto(gains)], rk.boot_test(gains, adjust="holm")
 table = rk.report.table(rows, tests=tests, caption="Mean days alive, of the first 180")

@@ -59,7 +59,6 @@ class Naming:
     citation: str = ""
     kind: str = ""  # In a sentence, if not "CI" or "CrI".
     resampled: bool = True  # Whether its limits come from the replicates.
-    relation: str = "on {rows}"  # To the design, if not.
     seeded: bool = False  # Whether they depend on the seed all the same.
     conventional: bool = True  # Whether it depends on convention=.
     simultaneous: bool = False

@@ -114,7 +114,7 @@ def _under_null(source: BootResult | HypothesisTest) -> _Content:
         draws = source.null_distribution
         observed = source.statistic
         if source._account.studentized:
-            names = tuple(f"t of {name}" for name in names)
+            names = tuple(f"t of {title.label}" for title in titles_of_test(source))
     else:
         raise ValueError(
             "This test inverts an interval, so it has no null distribution. Plot the result that "

@@ -46,8 +46,13 @@ def _worded(after: Run, before: Run, name: str, keeps_names: bool) -> Run:
         source = describe(before.titles, before.wording.group_column)
         remark = f"What we report was computed from {source}, afresh in each resample."
         return after.saying(unknown(name)).noted((), remark)
-    pairs = zip(after.outputs.facts, before.outputs.facts, strict=True)
-    facts = tuple(replace(own, null=function.null(earlier.null)) for own, earlier in pairs)
+    nulls = [
+        function.null(0.0 if title.is_coefficient and function.name else earlier.null)
+        for title, earlier in zip(before.titles, before.outputs.facts, strict=True)
+    ]
+    facts = tuple(
+        replace(own, null=null) for own, null in zip(after.outputs.facts, nulls, strict=True)
+    )
     wording = before.wording.with_titles(
         after.names, [function.title(each) for each in before.titles]
     )

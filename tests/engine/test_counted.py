@@ -143,7 +143,7 @@ def test_the_studentized_interval_sees_the_units():
     pivots = np.sort((result.t - result.t0) / se)[[194, 4]]
     close(rk.ci.studentized(result), result.t0 - stats.sem(np.repeat(X, COUNTS)) * pivots)
     assert rk.ci.auto(result).methods == ("studentized",)
-    assert "32 units" in rk.report.methods_text(rk.ci.auto(result))
+    assert "32 observations" in rk.report.methods_text(rk.ci.auto(result))
 
 
 @pytest.mark.parametrize(

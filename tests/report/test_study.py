@@ -22,6 +22,7 @@ def test_the_table_has_the_frames_figures():
     assert entries["Bias"] == f"{row.bias:.3f} ({row.bias_mc_error:.3f})"
     assert entries["Boot. SE"] == f"{row.bootstrap_se:.3f}"
     assert "Failed" not in entries
+    assert "came with a warning in" in rk.report.table(found).notes[-1]  # R is too small for BCa.
 
 
 def test_a_long_table_goes_on_over_pages_and_keeps_names_as_text():

@@ -64,7 +64,7 @@ def test_mc_error_is_the_spread_between_seeds(method):
 def test_a_bound_is_marked():
     test = rk.boot_test(rk.boot(means, NORMAL, 999, rng=1), [9, 0, 0], method="percentile")
     assert test._account.bounds == (True, False, False)
-    assert "< 0.0020" in str(test[0])
+    assert "< 0.002" in str(test[0])
 
 
 def test_only_the_contrasts_of_compare_are_tested():
@@ -74,8 +74,8 @@ def test_only_the_contrasts_of_compare_are_tested():
     close(test.adjusted, test.pvalue, 0)
     close(test.pvalue, rk.ci.p_value(result, 0, "auto")[2:], 0)
     text = rk.report.methods_text(test)
-    assert "null value 0, came from inverting" in text
-    assert "199 replicates" in text
+    assert "null value 0 was found by inverting" in text
+    assert "199 bootstrap resamples" in text
     assert "95%" not in text
     with pytest.raises(ValueError, match="Pass null="):
         rk.boot_test(result["a"])

@@ -22,7 +22,7 @@ def test_a_doubled_f_test_says_so():
 
 def test_a_t_ratio_is_not_labelled_as_the_statistic(figures):
     test = rk.permutation_test(GAP, (A, B), 99, paired=False, studentize=True, rng=1)
-    assert rk.plot.distribution(test).axes[0].get_xlabel() == "t of mean_difference"
+    assert rk.plot.distribution(test).axes[0].get_xlabel() == "t of difference in mean"
     assert "statistic" not in test.to_markdown()
 
 
@@ -34,7 +34,7 @@ def test_strata_show_the_centre_of_the_null():
 
 def test_the_methods_text_names_the_statistic_and_gives_the_seed_once():
     text = rk.report.methods_text(rk.permutation_test(GAP, (A, B), 99, paired=False, rng=1))
-    assert "of mean_difference" in text
+    assert "of the difference in the mean between" in text
     assert text.count("seed 1") == 1
 
 

@@ -20,6 +20,6 @@ def test_markdown_renders_every_name_as_it_was_given():
 def test_notes_are_footnotes_on_what_they_concern():
     markdown = table_of(["mean"]).to_markdown()
     assert "| min<sup>a" in markdown
-    assert "\n<sup>a</sup> min: No replicate is below" in markdown
+    assert "\n<sup>a</sup> No resample gave a value below" in markdown
     assert "Monte Carlo" not in table_of([]).to_markdown(0)
     assert "Monte Carlo" in table_of(["mean"]).to_markdown(4)

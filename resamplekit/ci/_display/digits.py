@@ -80,17 +80,21 @@ def _own_places(row: list[float], place: int) -> list[int]:
 
 
 def in_one_column(rows: Sequence[list[float]], by_width: Sequence[int]) -> list[list[str]]:
-    """Rows of `numbers` that share their decimals, unless that adds two digits or more to one's width."""
-    wanted = [
-        max(min(_own_places(row, place)), place - 1)
-        for row, place in zip(rows, by_width, strict=True)
+    """Rows of `numbers` that share their decimals, if that adds just one digit to what a width suits."""
+    pairs = list(zip(rows, by_width, strict=True))
+    wanted = {place - 1 if _wants_a_digit_more(row, place) else place for row, place in pairs}
+    return [
+        _at_least_to_place(row, place - 1 if place - 1 in wanted else place) for row, place in pairs
     ]
-    distinct = set(wanted)
-    texts = []
-    for row, place, own in zip(rows, by_width, wanted, strict=True):
-        shared = place - 1 if place - 1 in distinct else own
-        texts.append(_at_least_to_place(row, shared))
-    return texts
+
+
+def _wants_a_digit_more(row: list[float], place: int) -> bool:
+    """A ratio's numbers are of different sizes, so each has its own digits."""
+    if any(
+        _is_skewed_like_a_ratio(row[0], *span) for span in zip(row[1::2], row[2::2], strict=True)
+    ):
+        return False
+    return place - 1 in _own_places(row, place)
 
 
 def _is_skewed_like_a_ratio(estimate: float, low: float, high: float) -> bool:

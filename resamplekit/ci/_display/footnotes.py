@@ -13,6 +13,8 @@ from resamplekit.errors import Note
 from resamplekit.schemes import Plan, RSeed
 from resamplekit.text import list_names, percent
 
+ROUGH = "Monte Carlo error reaches the last digit shown."
+
 
 class Entry(NamedTuple):
     """The place of an interval in a sequence, and of an output in it."""
@@ -26,18 +28,27 @@ def collect_notes(
 ) -> list[tuple[Note, list[Entry]]]:
     """Each note once, serious ones first, headed by the outputs and methods that it concerns."""
     entries: dict[Note, list[Entry]] = defaultdict(list)
-    last_places = places(intervals, digits)
+    rough = rough_entries(intervals, digits)
     unsteady = _monte_carlo_note(intervals[0]._context.plan)
     for i, interval in enumerate(intervals):
-        errors = np.fmax(*map(np.ravel, interval.mc_error))
         for j, own in enumerate(interval._context.by_output):
             notes = [*interval._context.general, *own]
-            if errors[j] >= 10.0 ** last_places[j]:
+            if Entry(i, j) in rough:
                 notes.append(unsteady)
             for note in dict.fromkeys(notes):
                 entries[note].append(Entry(i, j))
     headed = [(_headed(note, own, intervals), own) for note, own in entries.items()]
     return sorted(headed, key=lambda item: not item[0].serious)
+
+
+def rough_entries(intervals: Sequence[Interval], digits: int | None) -> set[Entry]:
+    """Those whose last digit may change with the seed."""
+    last_digits = 10.0 ** np.array(places(intervals, digits))
+    found: set[Entry] = set()
+    for i, interval in enumerate(intervals):
+        errors = np.fmax(*map(np.ravel, interval.mc_error))
+        found |= {Entry(i, j) for j in np.flatnonzero(errors >= last_digits).tolist()}
+    return found
 
 
 def _monte_carlo_note(plan: Plan | None) -> Note:
@@ -47,7 +58,7 @@ def _monte_carlo_note(plan: Plan | None) -> Note:
         cure = "Raise R."
     else:
         cure = "Raise R, or use rk.refine."
-    return Note(f"Monte Carlo error reaches the last digit shown. {cure}")
+    return Note(f"{ROUGH} {cure}")
 
 
 def _headed(note: Note, entries: list[Entry], intervals: Sequence[Interval]) -> Note:

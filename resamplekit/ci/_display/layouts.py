@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from resamplekit.ci._display.digits import figures, numbers, paper_figures
-from resamplekit.ci._display.footnotes import Entry, collect_notes
+from resamplekit.ci._display.footnotes import ROUGH, Entry, collect_notes, rough_entries
 from resamplekit.ci._display.labels import (
     Interval,
     abbreviation,
@@ -72,6 +72,9 @@ def paper_table(intervals: Sequence[Interval], digits: int | None, caption: str 
                 method = [f"Rank 1 is the {context.first_ranks[j]}."]
             for fact in (*method, *facts_on(interval, j)):
                 entries_of[fact].append(Entry(i, j))
+    rough = rough_entries(intervals, digits)
+    if rough:
+        entries_of[ROUGH] = sorted(rough)
     marks = {fact: _marks(own, len(intervals), len(rows)) for fact, own in entries_of.items()}
     header = ["", "estimate", *map(paper_heading, intervals)]
     return Table(

@@ -87,7 +87,7 @@ class Family(ABC):
     @property
     def remarks(self) -> tuple[str, ...]:
         """Sentences for the methods text."""
-        return (f"In each resample we refitted the {self.description}.",)
+        return (f"Each replicate refitted the {self.description}.",)
 
     # Refitting.
 

@@ -9,6 +9,7 @@ from resamplekit._types import Array
 from resamplekit.ci import Context, Distribution, Interval, Naming, Request, Row, make_interval
 from resamplekit.errors import Note
 from resamplekit.result import Run
+from resamplekit.statistic import GroupedName
 
 # A mean over the 1 / e of the units that a resample leaves out varies this much more than the estimate.
 _LEFT_OUT_SPREAD = math.sqrt(math.e - 1)
@@ -55,7 +56,8 @@ def performance_interval(
                 fact="There were too few resamples for this level, so the interval is too short.",
             )
         )
-    context = replace(Context.of(run, _NAMING), general=tuple(general))
+    titles = tuple(run.wording.default(GroupedName("", name)) for name in names)
+    context = replace(Context.of(run, _NAMING), general=tuple(general), titles=titles)
     return make_interval("validation", request.level, names, shape, rows, context)
 
 

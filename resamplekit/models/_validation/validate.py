@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -13,8 +13,9 @@ from resamplekit.data import Dataset, about_cluster_columns, as_dataset, misalig
 from resamplekit.engine import boot
 from resamplekit.errors import Note, check_choice, check_count, held_warnings
 from resamplekit.models._validation.estimates import Validation, summarize
+from resamplekit.result import Wording, Words, result_of, run_of
 from resamplekit.schemes import make_design
-from resamplekit.statistic import Layout, name_of, read_output, read_values
+from resamplekit.statistic import Form, Layout, name_of, read_output, read_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +143,10 @@ def validate(
         )
     notes = _about_order(dataset, data=data, strata=strata, clusters=clusters)
     notes += about_cluster_columns(dataset, clusters, design.strata)
+    wording = Wording.of(score, Form()).with_design(None, strata, clusters)
+    if not layout.shape:  # It takes a model, so it is no statistic that we know.
+        wording = wording.saying(Words.ours("score", stem=stem))
+    result = result_of(replace(run_of(result), wording=wording))
     return summarize(result, layout, stem, chance, notes, request)
 
 

@@ -19,6 +19,7 @@ from resamplekit.statistic import UNKNOWN
 from resamplekit.text import label_text, percent, typeset
 
 _MOST_LINES = 600
+_NEAR = 3  # As a factor.
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,7 @@ def _lines(label: str, inner_key: str, intervals: list[Interval]) -> Iterator[Li
     printed = paper_figures(intervals)  # Rounded together, so that methods can be compared.
     for i, interval in enumerate(intervals):
         context = interval._context
+        nulls = _nulls(interval)
         numbers = np.reshape([interval.estimate, *interval], (3, -1)).T.tolist()
         for j, (estimate, low, high) in enumerate(numbers):
             group, measure = _group_and_measure(interval, j)
@@ -119,10 +121,19 @@ def _lines(label: str, inner_key: str, intervals: list[Interval]) -> Iterator[Li
                 contrast=title.contrast_word if title.contrast else "",
                 place="" if title.group or title.contrast else title.place,
                 quantity=title.capitalized(title._replace(place="").column),
-                null=context.nulls[j] if context.nulls else None,
+                null=nulls[j],
                 bounded=least >= -1 and greatest <= 1,
                 open_below=context.alternative == "less",
             )
+
+
+def _nulls(interval: Interval) -> list[float | None]:
+    """Exponentials that lie around 1 are taken for ratios, as from a user's own log-linear model."""
+    context = interval._context
+    stated = list(context.nulls or [None] * len(interval.names))
+    are_exponentials = all(title.function == "exponential" for title in context.titles)
+    is_near_one = np.any((np.ravel(interval.low) < _NEAR) & (np.ravel(interval.high) > 1 / _NEAR))
+    return [1.0 if null is None and are_exponentials and is_near_one else null for null in stated]
 
 
 def _group_and_measure(interval: Interval, output: int) -> tuple[str, str]:

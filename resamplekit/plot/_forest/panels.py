@@ -109,10 +109,10 @@ def _with_rows(lines: list[Line], by_measure: bool, by_method: bool) -> tuple[li
             line.group for line in lines
         )
         if is_one_measure and len({line.contrast for line in lines}) == 1:
-            return [replace(line, row=line.group) for line in lines], ""
+            return [replace(line, row=line.group) for line in lines], "Group"
         if len({line.quantity for line in lines}) == 1 and all(line.place for line in lines):
-            return [replace(line, row=line.place) for line in lines], ""
-        return [replace(line, row=line.name) for line in lines], ""
+            return [replace(line, row=line.place) for line in lines], "Statistic"
+        return [replace(line, row=line.name) for line in lines], "Statistic"
     several_groups = len({line.group for line in lines}) > 1
     named = []
     for line in lines:

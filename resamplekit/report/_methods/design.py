@@ -9,11 +9,11 @@ from resamplekit.schemes import Ordinary, Plan
 def on_resamples(context: Context) -> str:
     plan = context.plan
     if plan is None:
-        return f"We used {context.R:,} bootstrap replicates that were made elsewhere."
+        return f"We used {context.R:,} supplied replicates."
     who = _units(plan, context.wording)
     within = _strata(plan, context.wording)
     scheme = cited(plan.scheme.describe(), plan.traits.citation)
-    if type(plan.scheme) is Ordinary or plan.counted:
+    if plan.scheme.describe() == Ordinary().describe():
         return f"We drew {context.R:,} bootstrap resamples of the {who}{within}."
     if plan.traits.R:
         return f"We used the {context.R:,} replicates of the {scheme}, for the {who}{within}."

@@ -18,6 +18,7 @@ Labelled = Sequence[tuple[str, Interval]]
 
 _CONVENTIONS = {"r": "the conventions of R's boot.ci", "scipy": "the conventions of SciPy"}
 _NOUNS = {"two-sided": "{} interval", "less": "upper {} limit", "greater": "lower {} limit"}
+_VERB = "computed "
 _WITH_ERRORS = ("studentized", "union")  # They drop a resample whose standard error is undefined.
 
 
@@ -85,7 +86,9 @@ def _on_what(estimates: Sequence[Estimate]) -> str:
     )
     phrases = []
     for phrase, labels in labels_of.items():
-        labels = [label for label in labels if label and label.casefold() not in phrase.casefold()]
+        labels = [
+            label for label in labels if label and f"the {label}".casefold() != phrase.casefold()
+        ]
         if len(labels) > 1:
             phrase += f", for {listed(labels)}"
         elif labels:
@@ -128,17 +131,27 @@ def _on_methods(estimates: Sequence[Estimate], inverted: bool) -> list[str]:
     namings_of = grouped(
         ((kind, tuple(levels), own), naming) for (kind, naming, own), levels in levels_of.items()
     )
+    has_resamples = any(each.naming.resampled for each in estimates)
     found = []
     for (kind, levels, own), namings in namings_of.items():
         is_singular = len(own) == len(namings) == len(levels) == 1
         opening = _opening(kind, () if inverted else levels, is_singular)
-        methods = listed(cited(naming.phrase, naming.citation) for naming in namings)
+        methods = listed(_method(naming, has_resamples) for naming in namings)
         found.append(limited(f"{opening} computed by {methods}.", own, everything))
     by_method = grouped((each.naming, each) for each in estimates)
     for naming, own_estimates in by_method.items():
         limits = f"The {naming.label} limits" if len(by_method) > 1 else "The limits"
         found += _on_details(own_estimates, limits, everything)
     return found
+
+
+def _method(naming: Naming, beside_resamples: bool) -> str:
+    phrase = cited(naming.phrase, naming.citation)
+    return (
+        f"{phrase}, which uses no resamples"
+        if beside_resamples and not naming.resampled
+        else phrase
+    )
 
 
 def _kind(estimate: Estimate) -> _Kind:
@@ -181,11 +194,10 @@ def _on_details(
 
 
 def _one_predicate(details: Sequence[str]) -> str:
-    """A verb is said once."""
+    """The usual verb is said once."""
     phrases = [details[0]]
     for before, detail in pairwise(details):
-        verb, _, rest = detail.partition(" ")
-        phrases.append(rest if before.startswith(f"{verb} ") else detail)
+        phrases.append(detail.removeprefix(_VERB) if before.startswith(_VERB) else detail)
     *first, last = phrases
     return f"{', '.join(first)}, and {last}" if first else last
 

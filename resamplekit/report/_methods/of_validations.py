@@ -29,7 +29,7 @@ def _sentences(
 
 def _on_one(validation: Validation) -> list[str]:
     sentences = [
-        f"We validated the model by {_name(validation)}.",
+        "We validated the model's performance.",
         f"It was refitted to {_replicates(validation)}.",
         _CORRECTION,
     ]

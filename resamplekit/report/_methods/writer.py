@@ -35,4 +35,6 @@ def seed_phrase(seed: int | RSeed) -> str:
 
 
 def cited(phrase: str, citation: str) -> str:
-    return f"{phrase} ({citation})" if citation else phrase
+    if not citation:
+        return phrase
+    return f"{phrase[:-1]}; {citation})" if phrase.endswith(")") else f"{phrase} ({citation})"

@@ -64,7 +64,7 @@ class OfStudy:
             rows += _rows(block, stubs, measures, digits)
         header = [*map(_STUBS.__getitem__, stubs), *map(_HEADINGS.__getitem__, measures)]
         meanings = " ".join(_MEANINGS[key] for key in measures if key in _MEANINGS)
-        notes = [meanings, self._on_errors(frame)]
+        notes = [meanings, self._on_errors(frame), *self._on_cautions()]
         return Table(self._title(), header, rows, notes, stubs=len(stubs))
 
     def joined_columns(self) -> list[int]:
@@ -94,6 +94,18 @@ class OfStudy:
         levels = listed(map(percent, self.study._account.levels))
         sides = "" if self.study.alternative == "two-sided" else "one-sided "
         return f"Performance of {sides}{levels} confidence intervals in simulated data"
+
+    def _on_cautions(self) -> list[str]:
+        account = self.study._account
+        if not account.cautions:
+            return []
+        total = len(self.study._findings) * len(account.sizes) * account.trials
+        counts = listed(
+            f"{count:,} for {method_text(name)}" for name, count in account.cautions.items()
+        )
+        return [
+            f"Of all {total:,} trials, the interval came with a warning in {counts}; those are included."
+        ]
 
     def _on_errors(self, frame: Any) -> str:
         of_misses = frame[[error_column("miss_low"), error_column("miss_high")]].max(axis=None)

@@ -61,6 +61,10 @@ class Title(NamedTuple):
         return f"the {self.function} of {noun}" if self.function and not self.contrast else noun
 
     @property
+    def is_coefficient(self) -> bool:
+        return self.measure == "coefficient" and not self.function
+
+    @property
     def contrast_word(self) -> str:
         word = _CONTRASTS.get(self.contrast, self.contrast)
         return f"{self.function} of the {word}" if self.function else word

@@ -1,6 +1,6 @@
 """How a study was run: what its table and its methods text say of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from resamplekit._version import __version__
@@ -22,10 +22,11 @@ class Account:
     has_strata: bool
     has_clusters: bool
     first_rows: str  # Those of the first data set, unless it is one sample of n rows.
+    cautions: Mapping[str, int]  # By method, the trials whose interval came with a warning.
     version: str = __version__
 
     @classmethod
-    def of(cls, trials: Trials, pilots: Sequence[Run]) -> "Account":
+    def of(cls, trials: Trials, pilots: Sequence[Run], cautions: Mapping[str, int]) -> "Account":
         plan = pilots[0].need_plan("A study")
         options = trials.boot_options
         is_fixed = not callable(options.get("scheme"))
@@ -41,5 +42,6 @@ class Account:
             citation=plan.traits.citation if is_fixed else "",
             has_strata=options.get("strata") is not None,
             has_clusters=options.get("clusters") is not None,
+            cautions=cautions,
             first_rows="" if is_plain else plan.describe_rows(),
         )

@@ -21,7 +21,7 @@ from resamplekit.study.simulation.coverage_study import CoverageStudy, Findings
 from resamplekit.study.simulation.performance import Intervals
 from resamplekit.study.simulation.pilot import after_pilot
 from resamplekit.study.simulation.scenarios import Scenario, Simulate, read_scenarios
-from resamplekit.study.simulation.trial_notes import about_nothing_found, about_trials
+from resamplekit.study.simulation.trial_notes import about_nothing_found, about_trials, cautioned
 from resamplekit.study.simulation.trials import FIELDS, Trials
 
 _BOOT_OPTIONS = set(inspect.signature(boot).parameters) - {"data", "checkpoint"}
@@ -129,7 +129,7 @@ def coverage(
         notes += about_nothing_found(design, scenario, findings[-1].intervals)
     notes += about_trials(design, evaluated.flags)
     warn(Note(text, serious=True) for text in notes)
-    account = Account.of(design, pilots)
+    account = Account.of(design, pilots, cautioned(design, evaluated.flags))
     levels = account.levels if isinstance(level, Iterable) else account.levels[0]
     return CoverageStudy(
         levels, alternative, design.R, seed, tuple(notes), account, tuple(findings)

@@ -10,7 +10,7 @@ from resamplekit._types import Array
 from resamplekit.ci import label_of
 from resamplekit.study.simulation.performance import Intervals
 from resamplekit.study.simulation.scenarios import Scenario
-from resamplekit.study.simulation.trials import MaskedNote, Trials
+from resamplekit.study.simulation.trials import FAILED, MaskedNote, Trials
 from resamplekit.text import list_names
 
 _FEWEST_ALIKE = 20
@@ -35,6 +35,20 @@ def about_nothing_found(trials: Trials, scenario: Scenario, intervals: Intervals
         if failed:
             notes.append(f"The method {method.name!r} failed in every trial{scenario.where}.")
     return notes
+
+
+def cautioned(trials: Trials, flags: Mapping[Any, Array]) -> dict[str, int]:
+    """For each method that had any, the number of trials in which its interval came with a warning."""
+    counts = {}
+    for method in trials.methods:
+        own = [
+            steps
+            for note, steps in flags.items()
+            if note.method == method.name and not note.text.startswith(FAILED)
+        ]
+        if own:
+            counts[method.name] = int(np.any(own, axis=0).sum())
+    return counts
 
 
 def about_trials(trials: Trials, flags: Mapping[Any, Array]) -> list[str]:

@@ -22,6 +22,7 @@ Limits = tuple[float, float, float]  # Low, high and the estimate.
 
 FIELDS = ("low", "high", "estimate", "se")  # What is kept of each interval.
 ALL_METHODS = ""  # In place of a method's name, for what happens before any is tried.
+FAILED = "It failed with"
 _MAY_DEPEND_ON_DATA = ("by", "counts", "strata", "clusters", "sample_weight", "scheme")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:[.,]\d+)*")
 
@@ -53,7 +54,7 @@ class Outcome:
                 value = action(*arguments)
             except Exception as error:
                 self.errors[method] = error
-                text = f"It failed with {type(error).__name__}: {error}"
+                text = f"{FAILED} {type(error).__name__}: {error}"
                 self.notes.append((method, shorten(text, 300, placeholder=" ...")))
         self.notes += [(method, f"{kind.__name__}: {text}") for text, kind, _, _ in raised]
         return value

@@ -91,7 +91,10 @@ def test_a_reloaded_result_gives_the_same(name, problem, result, tmp_path):
 @pytest.mark.usefixtures("figures")
 def test_text_figures_and_studies_know_it(name, problem, result):
     table, naming = rk.boot_ci(result, name), METHODS[name].naming
+    if name == "auto":  # A reader is told its pick.
+        naming = METHODS[table[name].methods[0]].naming
     assert naming.label in table.to_latex()
+    assert "auto" not in table.to_latex()
     assert naming.citation + naming.phrase * (not naming.citation) in rk.report.methods_text(table)
     assert rk.plot.distribution(result, method=name).axes
     assert rk.refine(result, 1e6, name).R >= result.R

@@ -236,7 +236,7 @@ def test_tests_tables_and_text():
     test = rk.boot_test(result)
     assert rk.ci.auto(result, 1 - test.pvalue[0]).low[0] == pytest.approx(0, abs=1e-6)
     text = rk.report.methods_text(rk.report.table(rk.ci.auto(result), tests=test))
-    assert "imputed 2 times in each resample" in " ".join(text.split())
+    assert "imputed twice in each resample" in " ".join(text.split())
     assert "von Hippel, P. T." in text
 
 

@@ -32,7 +32,7 @@ def test_levels_contrasts_and_measures_are_apart():
     table = rk.ci.percentile(rk.compare(metrics, Y, MODELS, 199, rng=1))
     figure = rk.plot.intervals(table)
     figure.canvas.draw()
-    assert list(map(rows, figure.axes)) == [[ODD, "b"], [f"{ODD} - b"]] * 2
+    assert list(map(rows, figure.axes)) == [[ODD, "b"], [f"{ODD} vs b"]] * 2
     assert nulls(figure) == [[], [0]] * 2
     assert nulls(rk.plot.intervals(table, null=0.1)) == [[], [0.1]] * 2
     close(figure.axes[2].collections[1].get_segments()[0][:, 0], list(table["b[brier]"]))
@@ -57,7 +57,7 @@ def test_a_dict_of_dicts_has_a_panel_for_each_column():
 
 
 def test_refusals_leave_no_figure():
-    with pytest.raises(ValueError, match=r"at or below 0 for .*a - b"):
+    with pytest.raises(ValueError, match=r"at or below 0 for .*a vs b"):
         rk.plot.intervals(rk.ci.percentile(MEANS.contrasts()), log=True)
     with pytest.raises(ValueError, match="null value 0"):
         rk.plot.intervals(RATIO, log=True, null=0)

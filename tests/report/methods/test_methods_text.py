@@ -16,11 +16,10 @@ def says(interval, *phrases):
 def test_the_whole_text():
     result = rk.boot(np.mean, X, 1999, rng=7, strata=np.arange(60) % 2, clusters=np.arange(60) % 30)
     assert methods_text(rk.ci.bca(result, 0.9)) == (
-        "The two-sided 90% confidence interval was computed by the bias-corrected and accelerated "
-        "(BCa) method (Efron 1987), with the acceleration from jackknife influence values, from 1,999 "
-        "replicates of the ordinary bootstrap of 60 rows, drawn as 30 whole clusters, within 2 strata. "
-        f"We used resamplekit {rk.__version__}, with seed 7 and its standard convention for "
-        "quantiles and ties."
+        "We estimated the mean. We drew 1,999 bootstrap resamples of the 30 clusters (60 observations), "
+        "within 2 strata. The 90% confidence interval was computed by the bias-corrected and "
+        "accelerated (BCa) method (Efron 1987). The limits were computed with the acceleration from "
+        f"jackknife influence values. We used resamplekit {rk.__version__}, with seed 7."
     )
 
 
@@ -29,7 +28,8 @@ def test_dropped_replicates_sides_scales_and_r():
     interval = rk.ci.basic(result, alternative="less", convention="r", transform="log")
     says(
         interval,
-        f"{result.n_failed} were not finite",
+        f"In {result.n_failed} resamples",
+        "was not finite; they were excluded",
         "upper confidence limit",
         "log scale",
         "set.seed(5)",
@@ -47,7 +47,7 @@ def test_schemes_are_named_and_cited():
 
 def test_methods_that_draw_nothing_claim_no_replicates():
     for interval in (rk.ci.abc(rk.boot(np.mean, X, 9)), rk.roc.delong(X > 1, X[::-1])):
-        assert not {"replicates", "seed"} & set(methods_text(interval).split())
+        assert not {"resamples", "seed"} & set(methods_text(interval).split())
 
 
 def test_a_table_names_each_method_by_what_it_is():
@@ -67,12 +67,12 @@ def test_a_table_names_each_method_by_what_it_is():
 def test_it_is_true_of_picked_outputs_mixed_tables_and_foreign_intervals():
     result = rk.boot({"sd": np.std, "median": np.median}, X, 99, rng=1)
     interval = rk.ci.basic(result, transform="auto")
-    says(interval, "log scale or not according to the output")
+    says(interval, "on the log scale for the sd")
     assert "log" not in methods_text(interval["median"])
     says(rk.ci.band(result), "95% simultaneous confidence")
     foreign = lambda r, level: rk.ci.percentile(rk.boot(np.std, X, 55), level)
     table = rk.boot_ci(result["sd"], {"mine": foreign, "abc": "abc", "bca": "bca"}, convention="r")
-    says(table, 'user-defined method "mine"', "which uses no replicates", "99 replicates")
+    says(table, 'user-defined method "mine"', "which uses no resamples", "99 bootstrap")
     assert 'convention "r"' in table.to_markdown()
 
 
@@ -84,7 +84,7 @@ def test_weights_models_and_maps_are_described_and_survive_a_file(tmp_path):
     wild = rk.models.boot_model(fit, 99, "wild", weights="webb", rng=1)
     wild.map(np.exp).save(tmp_path / "result")
     text = lambda result: rk.report.methods_text(rk.ci.percentile(result))
-    for phrase in ("Webb 2023", "refitted the", "computed from the statistic's outputs"):
+    for phrase in ("Webb 2023", "refitted the", "exponential of the coefficients"):
         assert phrase in text(rk.load(tmp_path / "result"))
     assert "sampling weight" in text(rk.boot(np.mean, x, 99, sample_weight=x))
     assert "weight" not in text(rk.boot(np.mean, x, 99))

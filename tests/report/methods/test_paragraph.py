@@ -15,7 +15,10 @@ def test_the_paragraph_says_each_thing_once_and_for_whom():
     sentences = text.split(". ")
     assert len(set(sentences)) == len(sentences)
     assert text.count("Efron 1987") == text.count("We used") == text.count("Phipson") == 1
-    assert "40 rows for A and 50 rows for B" in text
+    assert (
+        "the mean, for A and B. For A, we drew 199 bootstrap resamples of the 40 observations"
+        in text
+    )
     assert "seed 40 for A" in text
     assert heading == "References"
     assert [line[:5] for line in references.splitlines()] == ["Efron", "Phips"]
@@ -30,7 +33,7 @@ def test_an_adjustment_is_claimed_only_for_its_own_test():
 def test_arguments_and_a_list_agree_and_extend_the_lone_text():
     a, b = normal(A), rk.ci.bca(B)
     assert methods_text(a, b) == methods_text([a, b])
-    assert "For mean in analysis 2" in methods_text(a, b)
+    assert "For analysis 2, we drew" in methods_text(a, b)
     assert methods_text([b, b]).split("\n")[0] == methods_text(b)
     with pytest.raises(ValueError, match="nothing"):
         methods_text([])
@@ -39,7 +42,7 @@ def test_arguments_and_a_list_agree_and_extend_the_lone_text():
 def test_a_validation_is_described():
     validation = rk.models.validate(np.mean, lambda m, x: m, np.arange(9.0), 20, rng=3)
     text = methods_text(validation)
-    assert "20 replicates of the ordinary bootstrap of 9 rows." in text
+    assert "20 replicates of the ordinary bootstrap of 9 observations." in text
     assert "seed 3" in text
     assert ".632+" not in text
 
@@ -70,24 +73,27 @@ def test_levels_share_a_sentence_only_if_they_share_their_methods():
 
 
 def test_replicates_are_not_claimed_for_a_method_that_used_none():
-    assert "1992), which uses no replicates; and" in methods_text(rk.ci.abc(A), rk.ci.bca(A))
-    first, second, *_ = methods_text(rk.ci.abc(A, 0.9), rk.ci.bca(A)).split(". ")
-    assert first.endswith("of 40 rows without resampling")
-    assert "from 199 replicates" in second
+    assert "1992), which uses no resamples; and" in methods_text(rk.ci.abc(A), rk.ci.bca(A))
+    assert "The data were 40 observations." in methods_text(rk.ci.abc(A))
 
 
-def test_each_method_without_replicates_says_what_it_used():
-    share = rk.boot(rk.stats.mean, np.arange(40) % 3 == 0, 199, rng=1)
-    abc, jeffreys, _ = methods_text(rk.boot_ci(share, ["abc", "jeffreys"])).split(". ")
-    assert "approximates the ordinary bootstrap" in abc
-    assert jeffreys.endswith("posterior draws, on 40 rows")
+def test_the_prior_is_stated_and_a_proportions_source_is_cited_for_a_proportion_alone():
+    share = methods_text(rk.ci.jeffreys(rk.boot(rk.stats.mean, np.arange(40) % 3 == 0, 199, rng=1)))
+    assert "Brown, Cai and DasGupta" in share
+    assert "Beta(1/2, 1/2) prior" in share
+    ratings = (np.arange(40) % 3, np.arange(40) // 14)
+    result = rk.boot(rk.metrics.cohen_kappa, ratings, 199, kwargs={"weights": "linear"}, rng=1)
+    kappa = methods_text(rk.ci.jeffreys(result))
+    assert "Brown" not in kappa
+    assert "kappa with linear weights" in kappa
+    assert "Dirichlet prior" in kappa
 
 
 def test_tests_that_invert_different_bootstraps_of_one_sample_are_told_apart():
     x = np.arange(40.0)
     results = [rk.boot(np.mean, x, R, rng=1) for R in (99, 199)]
     text = methods_text([rk.boot_test(each, null=0, method="basic") for each in results])
-    assert re.findall(r"analysis (\d), the interval .*? (\d+) replicates", text) == [
+    assert re.findall(r"For analysis (\d), we drew (\d+) bootstrap", text) == [
         ("1", "99"),
         ("2", "199"),
     ]
@@ -96,4 +102,4 @@ def test_tests_that_invert_different_bootstraps_of_one_sample_are_told_apart():
 def test_many_outputs_are_named_in_part():
     statistics = {f"m{j}": np.mean for j in range(8)} | {"median": np.median}
     text = methods_text(rk.ci.auto(rk.boot(statistics, TRIAL["y"], 199, rng=1)))
-    assert "for m0, m1, m2, m3, m4, m5 and 2 more;" in text
+    assert "the m4, the m5 and 2 more, the 95%" in text

@@ -16,5 +16,5 @@ def test_footnotes_mark_other_methods_and_serious_notes():
     assert [re.findall("<sup>(.*?)</sup>", line) for line in lines[4:7]] == [[], ["a"], ["b"]]
     assert "95% confidence" in paper.notes[0]
     assert paper.notes[1].startswith("One-sided 90% confidence interval, by the percentile")
-    assert paper.notes[2].startswith("All replicates are equal")
-    assert "[b] All replicates" in repr(paper)
+    assert paper.notes[2].startswith("Every resample gave the same")
+    assert "[b] Every resample" in repr(paper)

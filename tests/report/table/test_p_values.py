@@ -17,11 +17,12 @@ def test_models_by_metrics_with_adjusted_p_values():
     frame = paper.to_frame()
     assert list(frame.index) == ["a", "b", "a - b"]
     assert list(frame) == ["auc", "adjusted p (auc)", "ap", "adjusted p (ap)"]
-    assert frame.loc["b", "ap"] == f"{interval['b[ap]']}".replace("95% CI ", "")
+    assert frame.loc["b", "ap"] == f"{interval['b[ap]']:.3f}".replace("95% CI ", "")
     shown = float(frame.loc["a - b", "adjusted p (ap)"])
     assert shown == pytest.approx(test["a - b[ap]"].adjusted, rel=0.05)
     assert "Holm" in paper.notes[1]
-    assert table(interval[["b", "a"]]).to_frame().equals(frame.loc[["b", "a"], ["auc", "ap"]])
+    whole = table(interval, digits=2).to_frame()
+    assert table(interval[["b", "a"]], digits=2).to_frame().equals(whole.loc[["b", "a"]])
 
 
 def test_p_values_by_row_share_a_column():

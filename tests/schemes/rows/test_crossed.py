@@ -56,7 +56,7 @@ def test_files_checkpoints_and_workers(tmp_path):
     loaded = rk.load(tmp_path / "run", rk.stats.mean, Y)
     close(rk.extend(loaded, 25).t, run(plain(np.mean), n_jobs=2).t)
     close(run(R=15, checkpoint=tmp_path / "part").t, loaded.t)
-    assert "20 and 25 levels) of 500 rows (Owen 2007)" in rk.report.methods_text(rk.boot_ci(loaded))
+    assert "20 and 25 levels; Owen 2007)" in rk.report.methods_text(rk.boot_ci(loaded))
     with pytest.raises(ValueError, match="checkpoint"):
         run(R=15, checkpoint=tmp_path / "part", scheme=Crossed(ITEM, USER))
 

@@ -177,7 +177,6 @@ ABC = Method(
         "ABC",
         "the approximate bootstrap confidence (ABC) method",
         "DiCiccio and Efron 1992",
-        relation="which approximates the {design} without resampling",
         resampled=False,
     ),
     needs=(SAMPLING, EXCHANGEABLE),
