@@ -45,6 +45,20 @@ CHANGES = {
         "a scheme has a public bind, and more traits": (
             r"rk\.schemes\.(\w+ names: name bind|Traits.*): '\(absent\)' ->"
         ),
+        "effects, predictions, studies and names add to the API": (
+            r"(name (boot_imputed|combine|data|named|versus|net_benefit|boot_margins|boot_predict|fact|"
+            r"cumulative_incidence)|parameter (ascending|null|checkpoint|bias_correction|level|fact|entry)): "
+            r"'\(absent\)' ->"
+        ),
+        "boot_model's method defaults to None, which is cases for a regression": (
+            r"boot_model: parameter method: .*'cases'.* -> 'position 2, None'"
+        ),
+        "a study's frames gain columns, after their own": (
+            r"analyses\.coverage.*: (trials|frame)\.column(s: only gained| \w+: \['\(absent\)'\] ->)"
+        ),
+        "beside a pick of BCa, another pick's z0 and acceleration are NaN and not None": (
+            r"/ auto: (z0|acceleration): .*'None'\]? -> \[?nan"
+        ),
         "statistic has traced": r"rk\.statistic names: name traced",
         "permutation_test takes vectorized": r"permutation_test: parameter vectorized: '\(absent",
         "a statistic lost its natural scale under a scheme that draws data": (

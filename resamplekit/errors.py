@@ -68,6 +68,9 @@ class Note:
     fact: str | None = field(default=None, kw_only=True, compare=False, repr=False)
     # The names of outputs whose readers need not be told.
     _spares: Sequence[str] = field(default=(), kw_only=True, compare=False, repr=False)
+    _excluded: int = field(
+        default=0, kw_only=True, compare=False, repr=False
+    )  # Resamples that it tells of.
 
 
 def fact_of(note: Note, output: str = "") -> str:

@@ -10,6 +10,7 @@ from resamplekit.ci._display.labels import (
     label,
     methods_of,
     paper_heading,
+    told_notes,
 )
 from resamplekit.ci._distribution import Distribution, ppf
 from resamplekit.ci._interval import Context, Interval, Row, make_interval, notes_of

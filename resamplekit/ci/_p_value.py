@@ -21,7 +21,7 @@ _STRIDE = 0.5
 _HALVINGS = 40
 _NUDGE = 0.05  # For a derivative in z.
 
-_FACT_OF_BOUND = "A p-value given with < is the smallest that these resamples can show."
+_FACT_OF_BOUND = "The p-value is only an upper bound, the smallest that these resamples can show."
 _BOUND = (
     "The null lies outside this method's interval at every level that can be computed, so the "
     "p-value is only an upper bound"

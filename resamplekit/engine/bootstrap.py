@@ -110,7 +110,7 @@ def boot(
         By default kernels use all cores, and Python functions run in this process. A number
         means that many joblib workers; -1 means all.
     progress : bool, optional
-        By default a bar appears in a terminal or notebook once a run lasts over a second.
+        By default a bar appears in a terminal or notebook once a run has lasted 1.5 seconds.
     checkpoint : path, optional
         Finished replicates and jackknife values are kept in this file, and the same call resumes
         from them, seed included. A file from other data, design or statistic is refused.

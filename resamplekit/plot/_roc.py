@@ -58,7 +58,7 @@ def roc(
         areas = [one_interval(marker.auc, method or "auto", level) for marker in markers.values()]
         bands = [_band_of(marker, band, level) for marker in markers.values()]
 
-    is_crowded = len(markers) > _MOST_INSIDE
+    is_crowded = len(markers) > _MOST_INSIDE and ax is None
     (axes,) = _style.panels(ax, 1, (4.8, 4.8 + 0.2 * (len(markers) + 1) if is_crowded else 4.8))
     axes.plot([0, 1], [0, 1], color=_style.GREY, linewidth=0.7, linestyle=":")
     lines = []
@@ -71,10 +71,11 @@ def roc(
     if band is not None:
         title += f"; {percent(level)} {band} bands"
     place: dict[str, Any] = {"loc": "lower right"}
+    owner: Any = axes
     if is_crowded:
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.14)}
+        owner, place = _style.figure_of(axes), {"loc": "outside lower center"}
     _style.legend(
-        axes, lines, texts, **place, title=title, title_fontsize="small", alignment="left"
+        owner, lines, texts, **place, title=title, title_fontsize="small", alignment="left"
     )
     _style.label_axes(
         axes, "1 − specificity (false positive rate)", "Sensitivity (true positive rate)"

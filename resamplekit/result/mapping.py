@@ -56,10 +56,7 @@ def _worded(after: Run, before: Run, name: str, keeps_names: bool) -> Run:
     wording = before.wording.with_titles(
         after.names, [function.title(each) for each in before.titles]
     )
-    after = replace(after, outputs=replace(after.outputs, facts=facts), wording=wording)
-    if function.factor == 1:
-        return after
-    return after.noted((), f"The values were multiplied by {function.factor:,.6g}.")
+    return replace(after, outputs=replace(after.outputs, facts=facts), wording=wording)
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ def _as_measure(title: Title, name: str) -> Title:
 
 def _as_whole(title: Title, name: str) -> Title:
     if title.group or title.contrast:
-        return title._replace(given=name, group="", sides=(), is_named=True)
+        return title._replace(given=name, is_whole=True, is_named=True)
     if title.place and title.link == "for":  # A coefficient, say, is still one.
         return title._replace(place=name, is_named=True)
     return _as_measure(title._replace(place=""), name)
@@ -70,25 +70,31 @@ def _each_named(run: Run, names: Mapping[Any, Any]) -> list[Title]:
     """A key is a group, a measure, the stem of some outputs, or one output."""
     titles = list(run.titles)
     grouped_names = run.outputs.grouped_names or [("", name) for name in run.names]
-    groups = {each for title in titles for each in (title.group, *title.sides) if each}
+    groups = {each: each for title in titles for each in (title.group, *title.sides) if each}
+    # A group also goes by its own name, which its title may have replaced.
+    groups |= {group.rpartition(" = ")[2]: group for group in groups}
+    pairs = zip(grouped_names, titles, strict=True)
+    groups |= {
+        group: title.group for (group, _), title in pairs if title.group and not title.contrast
+    }
     measures = [measure for _, measure in grouped_names]
     stems = [measure.partition("[")[0] for measure in measures]
     for key, given in names.items():
         name = _text(given, "Each name")
         group = find_label(groups, key)
         if group is not None:
-            titles = [_with_group(title, group, name) for title in titles]
+            titles = [_with_group(title, groups[group], name) for title in titles]
         elif key in run.names:
             j = run.names.index(key)
             titles[j] = _as_whole(titles[j], name)
         elif key in measures:
-            pairs = zip(titles, measures, strict=True)
+            each = zip(titles, measures, strict=True)
             titles = [
-                _as_measure(t._replace(place=""), name) if own == key else t for t, own in pairs
+                _as_measure(t._replace(place=""), name) if own == key else t for t, own in each
             ]
         elif key in stems:
-            pairs = zip(titles, stems, strict=True)
-            titles = [_as_measure(title, name) if own == key else title for title, own in pairs]
+            each = zip(titles, stems, strict=True)
+            titles = [_as_measure(title, name) if own == key else title for title, own in each]
         else:
             raise KeyError(f"There is no output {key!r}. The names are {list_labels(run.names)}.")
     return titles

@@ -23,12 +23,13 @@ def with_letters(
         grid.append([*map(escape_text, names), *map(escape_numbers, numbers)])
 
     letters_at: dict[tuple[int, int], list[str]] = defaultdict(list)
+    general = []
     notes = []
     count = 0
     for note in table.notes:
         places = table.marks.get(note)
         if not places:
-            notes.append(unmarked + escape_text(note))
+            general.append(unmarked + escape_text(note))
             continue
         letter = _letter(count)
         count += 1
@@ -37,7 +38,7 @@ def with_letters(
             letters_at[place].append(letter)
     for (i, j), letters in letters_at.items():
         grid[i][j] += mark.format(",".join(letters))
-    return grid, notes
+    return grid, general + notes
 
 
 def lettered(table: Table) -> Table:

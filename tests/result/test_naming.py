@@ -61,9 +61,8 @@ def test_names_follow_through_contrasts_map_extend_and_files(tmp_path):
     derived.save(tmp_path / "r.npz")
     text = methods_text(rk.ci.percentile(rk.load(tmp_path / "r.npz")))
     assert text == methods_text(rk.ci.percentile(derived))
-    assert "the relative change in the mean cost from b to New" in text
+    assert "the relative change × 100 in the mean cost from b to New" in text
     assert "199 bootstrap resamples of the 30 hospitals (120 patients)" in text
-    assert "multiplied by 100" in text
     assert "New" in str(result)
 
 
@@ -174,3 +173,42 @@ def test_a_heavy_tailed_ratios_histogram_fills_its_axis():
     axes = rk.plot.distribution(result, method="percentile").axes[0]
     assert np.ptp(axes.get_xlim()) < 100
     assert "off the axis" in axes.get_xlabel()
+
+
+def test_a_multiple_is_in_the_name():
+    fit = smf.logit("ill ~ cost", D).fit(disp=False)
+    slope = rk.models.boot_model(fit, 99, rng=1)["cost"]
+    assert (
+        opening(slope.map(lambda t: 10 * t).map(np.exp)) == "the odds ratio per 10 units for cost"
+    )
+    assert opening(slope.map(np.exp).map(lambda t: 10 * t)) == "the odds ratio × 10 for cost"
+    rows = [rk.ci.percentile(each) for each in (arms(), arms().map(lambda t: 2 * t).contrasts())]
+    assert shown(rows)[1:] == ["Mean of cost, b", "Difference in mean of cost × 2, a vs b"]
+
+
+def test_coded_groups_show_their_column_until_they_are_named():
+    result = rk.boot(np.mean, D, 99, columns="cost", by="ill", rng=1)
+    assert shown(rk.ci.percentile(result)) == ["ill = 0", "ill = 1"]
+    gap = result.named({0: "Well", 1: "Ill"}).contrasts(reference=0)
+    assert shown(rk.ci.percentile(gap)) == ["Difference, Ill vs Well"]
+    assert opening(gap.named("excess cost")) == "the excess cost (Ill minus Well)"
+
+
+def test_combined_results_keep_what_they_share():
+    fits = {"crude": "ill ~ cost", "adjusted": "ill ~ cost + arm"}
+    results = {
+        k: rk.models.boot_model(smf.logit(f, D).fit(disp=False), 99, rng=1)["cost"]
+        for k, f in fits.items()
+    }
+    assert (
+        opening(rk.combine(results).map(np.exp)) == "the odds ratio for cost for crude and adjusted"
+    )
+
+
+@pytest.mark.usefixtures("figures")
+def test_a_mapped_survival_curve_keeps_its_times_and_groups():
+    design = {"columns": ["cost", "ill"], "by": "arm", "kwargs": {"at": [2, 3, 4]}}
+    result = rk.boot(rk.stats.survival, D, 199, rng=1, **design).map(lambda s: 1 - s)
+    (axes,) = rk.plot.band(result).axes
+    assert [line.get_xdata().tolist() for line in axes.lines] == [[2, 3, 4]] * 2
+    assert axes.get_ylabel() == "Complement of survival probability"

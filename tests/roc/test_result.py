@@ -6,24 +6,23 @@ from sklearn.metrics import roc_curve
 import resamplekit as rk
 from tests.helpers import close, fixture, noted
 
-PROC = fixture("proc")
 
-
-@pytest.mark.parametrize("marker", PROC["markers"])
+@pytest.mark.parametrize("marker", ["s100b", "ndka", "wfns"])
 def test_against_proc(asah, marker):
-    expected = PROC["markers"][marker]
+    proc = fixture("proc")
+    expected = proc["markers"][marker]
     score = pd.Categorical(asah.wfns, ordered=True) if marker == "wfns" else asah[marker]
     roc = rk.roc.boot_roc(asah.outcome, score, 2, pos_label="Poor", stratified=False)
     close([roc.curve.fpr, roc.curve.tpr], [expected["fpr"], expected["tpr"]])
-    close(roc.tpr_at(PROC["rates"]).t0, expected["tpr_at"])
-    close(roc.fpr_at(PROC["rates"]).t0, expected["fpr_at"])
+    close(roc.tpr_at(proc["rates"]).t0, expected["tpr_at"])
+    close(roc.fpr_at(proc["rates"]).t0, expected["fpr_at"])
     close([roc.partial_auc(fpr=(0.05, 0.3), corrected=c).t0 for c in (0, 1)], expected["by_fpr"])
     close([roc.partial_auc(tpr=(0.7, 0.95), corrected=c).t0 for c in (0, 1)], expected["by_tpr"])
     close(roc.best_threshold().t0[1:], expected["best"])
     close(rk.roc.delong(asah.outcome, score, pos_label="Poor"), expected["delong"])
-    if marker in PROC["paired"]:
+    if marker in proc["paired"]:
         paired = rk.roc.delong(asah.outcome, asah.s100b, score, pos_label="Poor")
-        close(paired, PROC["paired"][marker])
+        close(paired, proc["paired"][marker])
 
 
 def test_asah(roc):

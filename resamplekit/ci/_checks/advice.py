@@ -63,6 +63,6 @@ def _with_advice(note: Note, cures: Collection[str]) -> Note:
         return note
     phrases = [_PHRASES[cure] for cure in note.cures if cure in cures]
     if not phrases:
-        return Note(note.text, note.serious, fact=note.fact)
+        return Note(note.text, note.serious, fact=note.fact, _excluded=note._excluded)
     advice = note.advice.format(" or ".join(phrases))
-    return Note(f"{note.text} {advice}", note.serious, fact=note.fact)
+    return Note(f"{note.text} {advice}", note.serious, fact=note.fact, _excluded=note._excluded)

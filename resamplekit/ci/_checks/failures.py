@@ -74,12 +74,14 @@ def about_dropped(
     text += " The interval describes only the rest."
     undefined = "not finite" if dist.convention == "r" else "undefined"
     value = "the estimate" if what == "replicates" else "the estimate or its standard error"
-    fact = (
-        f"In {dist.dropped:,} resamples ({share:.1%}) {value} was {undefined}; they were excluded."
-    )
+    fact = f"In {dist.dropped:,} resamples in all ({share:.1%}) {value} was {undefined}; they were excluded."
     if cause:
         text += f" {cause}"
-    return [NoteWithCures(text, serious=True, advice=advice, cures=cures, fact=fact)]
+    return [
+        NoteWithCures(
+            text, serious=True, advice=advice, cures=cures, fact=fact, _excluded=dist.dropped
+        )
+    ]
 
 
 def lost_tails(run: Run, distributions: Sequence[Distribution]) -> dict[int, Tail]:

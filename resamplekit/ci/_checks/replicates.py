@@ -187,6 +187,7 @@ def _about_bias(dist: Distribution) -> list[Note]:
         kind(
             text,
             serious=True,
-            fact=f"The bootstrap estimate of bias is {abs(bias) / se:.1f} standard errors.",
+            fact=f"The bootstrap estimate of bias is {abs(bias) / se:.1f} standard errors "
+            f"{'upward' if bias > 0 else 'downward'}.",
         )
     ]

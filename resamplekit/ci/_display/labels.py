@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from resamplekit.errors import fact_of
+from resamplekit.errors import Note, fact_of
 from resamplekit.text import listed, percent
 
 Interval = Any  # The class itself imports this folder.
@@ -35,9 +35,16 @@ def methods_of(interval: Interval) -> str:
 
 def facts_on(interval: Interval, output: int) -> list[str]:
     """What a paper's reader is told of one output's interval."""
-    notes = (*interval._context.general, *interval._context.by_output[output])
-    facts = (fact_of(note, interval.names[output]) for note in notes)
-    return [fact for fact in dict.fromkeys(facts) if fact]
+    return list(dict.fromkeys(fact_of(note) for note in told_notes(interval, output)))
+
+
+def told_notes(interval: Interval, output: int) -> list[Note]:
+    """Those with a fact. Excluded resamples are counted once, by the note that gives their cause."""
+    name = interval.names[output]
+    general = [note for note in interval._context.general if fact_of(note, name)]
+    counted = {note._excluded for note in general} - {0}
+    own = interval._context.by_output[output]
+    return general + [note for note in own if fact_of(note, name) and note._excluded not in counted]
 
 
 def abbreviation(interval: Interval) -> str:

@@ -129,16 +129,18 @@ def _outputs(runs: Mapping[str, Run]) -> Outputs:
 
 
 def _titles(runs: Mapping[str, Run]) -> list[Title]:
-    """A result's key names its estimate, or is the group of its several."""
+    """A result's key is its group; or its name, if its one estimate has no other and is unlike the rest."""
+    firsts = [run.titles[0] for run in runs.values()]
+    are_alike = len({title.label for title in firsts}) == 1 and bool(firsts[0].measure)
     titles = []
     for name, run in runs.items():
         for title in run.titles:
-            if run.outputs.shape:
+            if run.outputs.shape or are_alike:
                 titles.append(
                     title._replace(group=f"{name}, {title.group}" if title.group else name)
                 )
             else:
-                titles.append(Title(name, name))
+                titles.append(title if title.is_named else Title(name, name))
     return titles
 
 

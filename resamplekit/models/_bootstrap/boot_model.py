@@ -120,6 +120,8 @@ def boot_model(
             notes += trial.notes(result)
             result, on_responses = with_impulse_responses(result, rows, chosen)
             notes += on_responses
+            if run_of(result).outputs.facts[0]._point is not None and rows.family.is_series:
+                words = replace(words, link="at horizon")
         notes += about_boundary(result, resampling, of_estimates=statistic is None)
         return finished(result, rows, resampling, notes, words, of_estimates=statistic is None)
 

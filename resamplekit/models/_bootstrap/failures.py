@@ -76,6 +76,7 @@ def about_failures(result: BootResult, resampling: Resampling, of_estimates: boo
             f"{share} {text.format(sides=sides)}",
             serious=True,
             fact=f"{counted} {_FACTS.get(cause, _FACTS['unknown'])}; they were excluded.",
+            _excluded=causes[cause],
             _spares=spared if cause == "separated" else (),
         )
         notes.append(note)

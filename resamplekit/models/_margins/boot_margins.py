@@ -102,18 +102,8 @@ def boot_margins(
         is_risk = rows.family.mean_range == (0, 1) and np.isin(columns["endog"], (0, 1)).all()
         words = response_words("standardized risk" if is_risk else "standardized mean", rows)
         result = finished(result, rows, resampling, [*settings.notes, *notes], words, remark)
-    return _with_variable(result, str(variable))
-
-
-def _with_variable(result: BootResult, variable: str) -> BootResult:
-    """A value such as 1 or True says nothing alone."""
     run = run_of(result)
-    if not any(name[0].isalpha() and name not in ("True", "False") for name in run.names if name):
-        titles = tuple(title._replace(group=f"{variable} = {title.group}") for title in run.titles)
-        wording = run.wording.with_titles(run.names, titles)
-    else:
-        wording = replace(run.wording, group_column=variable)
-    return result_of(replace(run, wording=wording))
+    return result_of(replace(run, wording=replace(run.wording, group_column=str(variable))))
 
 
 def _statistic(resampling: Resampling, names: tuple[str, ...]) -> Margins | BatchedMargins:

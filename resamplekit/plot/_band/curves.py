@@ -1,6 +1,7 @@
 """Which outputs form a curve, and how its kind is drawn."""
 
 import math
+import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
@@ -47,6 +48,7 @@ class Curve:
 
 
 MOST_PANELS = 64
+_NUMBER = re.compile(r"\d+(\.\d+)?")
 _ROC = Frame("False positive rate", "True positive rate")
 UNPLACED = Frame("Output")  # For outputs that have no x, and are evenly spaced.
 _FRAMES = {
@@ -78,7 +80,8 @@ def curves_of(interval: Interval, x: Any) -> list[Curve]:
     stated = _stated_curves(interval)
     if x is None:
         if not stated:
-            return _curves_along_first_axis(interval) or [_one_curve(interval, UNPLACED)]
+            found = _curves_at_numbers(interval) or _curves_along_first_axis(interval)
+            return found or [_one_curve(interval, UNPLACED)]
         return [_without_empty_bins(curve, interval) for curve in stated]
     places = as_vector(x, "x")
     name = getattr(x, "name", None)  # A Series lends its name to the axis.
@@ -98,10 +101,29 @@ def _one_curve(interval: Interval, frame: Frame) -> Curve:
     return Curve.of("", outputs, outputs, frame)
 
 
+def _curves_at_numbers(interval: Interval) -> list[Curve]:
+    """A mapped curve, such as 1 less a survival curve, keeps its places in its titles."""
+    places_of: dict[tuple[str, Frame], dict[int, float]] = defaultdict(dict)
+    for j, title in enumerate(interval._context.titles):
+        if not title.link.startswith("at ") or not _NUMBER.fullmatch(title.place):
+            return []
+        x_label = title.link.removeprefix("at ").capitalize()
+        y_label = title.capitalized(title._replace(place="").column)
+        frame = Frame(x_label, y_label, steps=title.link == "at time")
+        places_of[title.row, frame][j] = float(title.place)
+    return [
+        Curve.of(label, list(places), list(places.values()), frame)
+        for (label, frame), places in places_of.items()
+    ]
+
+
 def _curves_along_first_axis(interval: Interval) -> list[Curve]:
     """For an array with several axes, a panel for each place on the later ones."""
     shape = np.shape(interval.estimate)
     if len(shape) < 2 or shape[0] < 2 or math.prod(shape[1:]) > MOST_PANELS:
+        return []
+    first_row = interval._context.grouped_names[: math.prod(shape[1:])]
+    if len({group for group, _ in first_row}) == 1:  # The first axis is that of groups.
         return []
     outputs = np.arange(math.prod(shape)).reshape(shape)
     curves = []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from resamplekit.ci import Context, Interval, Naming, facts_on
+from resamplekit.ci import Context, Interval, Naming, facts_on, told_notes
 from resamplekit.report._methods import design
 from resamplekit.report._methods.scope import Subject, limited, said_for, scope
 from resamplekit.report._methods.writer import Settings, Writer, cited, seed_phrase
@@ -18,6 +18,7 @@ Labelled = Sequence[tuple[str, Interval]]
 
 _CONVENTIONS = {"r": "the conventions of R's boot.ci", "scipy": "the conventions of SciPy"}
 _NOUNS = {"two-sided": "{} interval", "less": "upper {} limit", "greater": "lower {} limit"}
+_SHORT_DETAIL = 32  # Characters. Such details, as of scales, may share a sentence.
 _VERB = "computed "
 _WITH_ERRORS = ("studentized", "union")  # They drop a resample whose standard error is undefined.
 
@@ -91,7 +92,7 @@ def _on_what(estimates: Sequence[Estimate]) -> str:
         ]
         if len(labels) > 1:
             phrase += f", for {listed(labels)}"
-        elif labels:
+        elif labels and f" {labels[0]} ".casefold() not in f"{phrase} ".casefold():
             phrase += f" ({labels[0]})"
         phrases.append(phrase)
     are_predictions = all(each.context.target == "prediction" for each in estimates)
@@ -184,13 +185,15 @@ def _on_details(
     scopes = {tuple(details): scope(own, all_subjects) for own, details in details_of.items()}
     general = [details for own, details in details_of.items() if len(own) == len(set(everything))]
     special = [
-        f"{detail} for {scopes[tuple(details)]}"
+        (detail, f"{detail} for {scopes[tuple(details)]}")
         for details in details_of.values()
         if details not in general
         for detail in details
     ]
-    in_threes = [special[start : start + 3] for start in range(0, len(special), 3)]
-    return [f"{limits} were {_one_predicate(each)}." for each in (*general, *in_threes)]
+    short = [text for detail, text in special if len(detail) <= _SHORT_DETAIL]
+    in_threes = [short[start : start + 3] for start in range(0, len(short), 3)]
+    long = [[text] for detail, text in special if len(detail) > _SHORT_DETAIL]
+    return [f"{limits} were {_one_predicate(each)}." for each in (*general, *in_threes, *long)]
 
 
 def _one_predicate(details: Sequence[str]) -> str:
@@ -224,7 +227,7 @@ def _on_dropped(estimates: Sequence[Estimate]) -> Iterator[str]:
     most = max(counts)
     amount = f"up to {most:,}" if len(counts) > 1 else f"{most:,}"
     what = "the estimate"
-    if any(each.interval.methods[each.output] in _WITH_ERRORS for each, _ in dropped):
+    if any(each.naming.label in _WITH_ERRORS for each, _ in dropped):
         what = "the estimate or its standard error"
     is_r = any(each.context.convention == "r" for each, _ in dropped)
     ending = "it was" if most == 1 else "they were"
@@ -239,8 +242,7 @@ def _on_dropped(estimates: Sequence[Estimate]) -> Iterator[str]:
 
 def _is_told(estimate: Estimate, count: int) -> bool:
     """Whether one of its facts already gives this number of resamples."""
-    facts = facts_on(estimate.interval, estimate.output)
-    return any(fact.startswith(f"In {count:,} ") and "excluded" in fact for fact in facts)
+    return any(note._excluded == count for note in told_notes(estimate.interval, estimate.output))
 
 
 def settings(interval: Interval) -> Settings:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from resamplekit.ci import Interval, facts_on
+from resamplekit.ci import Interval
+from resamplekit.errors import Note, fact_of
 from resamplekit.report._methods import design, of_intervals
 from resamplekit.report._methods.scope import Subject, said_for, said_once
 from resamplekit.report._methods.writer import Settings, Writer
@@ -51,9 +52,13 @@ def _closing(tests: Labelled) -> list[str]:
         inverted = test._account.inverted
         for j, title in enumerate(titles_of_test(test)):
             subjects.append(Subject(label, title))
-            said = [] if inverted is None else facts_on(inverted, j)
+            said = [] if inverted is None else [fact_of(note) for note in _notes_on(inverted, j)]
             facts += [(subjects[-1], fact) for fact in facts_of_test(test, j) if fact not in said]
     return said_for(facts, subjects)
+
+
+def _notes_on(interval: Interval, output: int) -> tuple[Note, ...]:
+    return (*interval._context.general, *interval._context.by_output[output])
 
 
 def _settings(test: HypothesisTest) -> Settings:

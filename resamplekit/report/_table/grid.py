@@ -121,11 +121,7 @@ def _are_places_of_one_measure(titles: Sequence[Title]) -> bool:
 def _shown(entry: Entry, is_crossed: bool, is_place: bool) -> Entry:
     title = entry.title
     if is_crossed:
-        row = entry.row
-        column = (
-            title._replace(group="").row if title.contrast else title.row.removeprefix(f"{row}, ")
-        )
-        column = title.capitalized(column) if title.contrast else column
+        row, column = _subgroup_and_arm(entry)
     elif is_place and title.row and entry.interval._context.grouped_names:
         row = title.capitalized(title.row)
         column = _place_heading(title)  # The caption has the measure.
@@ -139,6 +135,14 @@ def _shown(entry: Entry, is_crossed: bool, is_place: bool) -> Entry:
         row = title.capitalized(title.label)
         column = ""
     return entry._replace(shown_row=row, shown_column=column or LONE_COLUMN)
+
+
+def _subgroup_and_arm(entry: Entry) -> Place:
+    title = entry.title
+    if title.contrast:
+        return title.group or entry.row, title.capitalized(title._replace(group="").row)
+    subgroup, _, arm = title.group.rpartition(", ")
+    return subgroup or entry.row, arm
 
 
 def _place_heading(title: Title) -> str:

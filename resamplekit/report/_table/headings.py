@@ -15,6 +15,9 @@ def headings(
 ) -> tuple[Headings, Headings]:
     """Those of the rows, and those of the columns. A program sees the names, unless `named` replaced them."""
     shown = [entry for entry in entries if entry.title.is_named or not for_programs]
+    lone = {entry.shown_column for entry in shown if entry.column == LONE_COLUMN}
+    if len(lone) > 1 and not for_programs:  # No heading fits that column, so each row says it all.
+        shown = [_with_whole_label(entry) for entry in shown]
     rows = {entry.row: entry.row for entry in entries}
     rows |= _agreed((entry.row, entry.shown_row) for entry in shown)
     columns = {entry.column: entry.column for entry in entries}
@@ -27,6 +30,12 @@ def headings(
         heading = p._replace(of=concerns).column
         columns[p.column] = heading if for_programs else heading.replace("adjusted", "Adjusted", 1)
     return rows, columns
+
+
+def _with_whole_label(entry: Entry) -> Entry:
+    if entry.column != LONE_COLUMN or entry.label:
+        return entry
+    return entry._replace(shown_row=entry.title.capitalized(entry.title.label))
 
 
 def _agreed(pairs: Iterable[tuple[str, str]]) -> Headings:

@@ -39,7 +39,7 @@ class Function(NamedTuple):
 
     def title(self, before: Title) -> Title:
         if not self.name:
-            return before
+            return before if self.factor == 1 else _multiplied(before, f"{self.factor:,.6g}")
         if before.given:
             given = f"{self.name.capitalize()} of {with_article(before.given)}"
             return before._replace(given=given)
@@ -47,9 +47,26 @@ class Function(NamedTuple):
             return before._replace(
                 measure=before.exponential, heading=before.exponential, exponential=""
             )
+        if before.factor:
+            return before._replace(function=_UNKNOWN, factor="")
         if before.contrast and before.function:
             return before._replace(function=f"{self.name} of the {before.function}")
         return folded(before)._replace(function=self.name, exponential="")
+
+
+def _multiplied(title: Title, factor: str) -> Title:
+    times = f" × {factor}"
+    if title.given:
+        return title._replace(given=title.given + times)
+    if title.contrast:
+        return title._replace(factor=title.factor + times)
+    is_per_unit = title.measure == "coefficient" and title.exponential
+    exponential = f"{title.exponential} per {factor} units" if is_per_unit else ""
+    title = folded(title)
+    measure = title.measure and title.measure + times
+    return title._replace(
+        measure=measure, heading=(title.heading or "statistic") + times, exponential=exponential
+    )
 
 
 def recognized(before: Array, after: Array) -> Function:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from resamplekit.result.wording.title import Title, preposition, with_article
-from resamplekit.text import list_names, listed
+from resamplekit.text import grouped, list_names, listed
 
 _MOST_PLACES = 5
 _COUNTABLE = re.compile(r"\b(coefficient|ratio|forecast|prediction|mean)\b")
@@ -25,7 +25,8 @@ def describe(titles: Iterable[Title], group_column: str = "") -> str:
         parts.append(
             _of_contrasts(own, says_measures=not levels or measures(own) != measures(levels))
         )
-    parts += [with_article(title.given) for title in distinct if title.given]
+    given = grouped((title.given, title) for title in distinct if title.given)
+    parts += [_of_given(own) for own in given.values()]
     *first, last = dict.fromkeys(parts)
     return f"{', '.join(first)}, and {last}" if first else last
 
@@ -57,20 +58,20 @@ def _at_places(noun: str, link: str, places: list[str]) -> str:
     if link in ("for", "of", "for class"):  # Those have no order.
         return f"{noun} {link} {list_names(places, in_sentence=True)}"
     if len(places) > _MOST_PLACES:
-        return f"{noun} {link} {places[0]} to {places[-1]} ({len(places):,} in all)"
+        return f"{noun} {link} {places[0]} and {len(places) - 1:,} others up to {places[-1]}"
     return f"{noun} {link} {listed(places)}"
 
 
 def _of_levels(titles: list[Title], group_column: str) -> str:
-    grouped = [title for title in titles if title.group]
-    if not grouped:
+    in_groups = [title for title in titles if title.group]
+    if not in_groups:
         return measures(titles)
-    groups = list(dict.fromkeys(title.group for title in grouped))
-    if group_column and len(groups) > 1:
+    groups = list(dict.fromkeys(title.group for title in in_groups))
+    if group_column and len(groups) > 1 and (len(groups) > 2 or " = " not in groups[0]):
         whose = f"by {group_column}"
     else:
         whose = f"for {list_names(groups, in_sentence=True)}"
-    phrase = f"{measures(grouped)} {whose}"
+    phrase = f"{measures(in_groups)} {whose}"
     others = [title for title in titles if not title.group]
     return f"{measures(others)} overall, and {phrase}" if others else phrase
 
@@ -78,13 +79,20 @@ def _of_levels(titles: list[Title], group_column: str) -> str:
 def _of_contrasts(titles: list[Title], says_measures: bool) -> str:
     first = titles[0]
     pairs = list(dict.fromkeys(title.sides for title in titles))
-    is_plural = len(titles) > 1 and not first.function
+    is_plural = len(titles) > 1 and not first.function and not first.factor
     phrase = f"the {first.contrast_word}{'s' if is_plural else ''}"
     if says_measures and any(title.measure or title.place for title in titles):
         phrase += f" {preposition(first.contrast)} {measures(titles)}"
     if not all(pairs):
         return f"{phrase} between the two samples"
     return f"{phrase} {_between(first.contrast, pairs)}"
+
+
+def _of_given(titles: list[Title]) -> str:
+    """The direction of a contrast is said, whatever its name."""
+    phrase = with_article(titles[0].given)
+    pairs = list(dict.fromkeys(title.sides for title in titles))
+    return f"{phrase} {_between(titles[0].contrast, pairs)}" if all(pairs) else phrase
 
 
 def _between(kind: str, pairs: list[tuple[str, ...]]) -> str:

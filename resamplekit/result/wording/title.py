@@ -8,8 +8,8 @@ _CONTRASTS = {"lift": "relative change"}  # The other kinds are words already.
 _COMMON_WORD = re.compile(
     r"(Absolute|Accuracy|Adjusted|Area|Average|Change|Correlation|Cost|Cumulative|Difference|Direct|Effect|"
     r"Expected|Hazard|Incidence|Incremental|Indirect|Length|Log|Mean|Median|Net|Number|Odds|Precision|"
-    r"Prevalence|Probability|Proportion|Rate|Ratio|Recall|Relative|Restricted|Risk|Sensitivity|Share|Slope|"
-    r"Specificity|Standard|Standardized|Survival|Time|Total|Treatment|Variance|Weighted)\b"
+    r"Prevalence|Probability|Proportion|Rate|Ratio|Recall|Relative|Response|Restricted|Risk|Sensitivity|"
+    r"Share|Slope|Specificity|Standard|Standardized|Survival|Time|Total|Treatment|Variance|Weighted)\b"
 )
 _NEEDS_NO_ARTICLE = re.compile(r"(?i:the|an?) |[A-Z]\w*['’]s? ")
 
@@ -28,6 +28,8 @@ class Title(NamedTuple):
     function: str = ""  # What `map` has made of it, such as "reciprocal".
     exponential: str = ""  # What the measure's exponential is called, such as "odds ratio".
     given: str = ""  # The user's name for all of the above, but the group and the sides.
+    is_whole: bool = False  # Whether `given` stands for those too.
+    factor: str = ""  # Such as " × 100", if a contrast was multiplied.
     is_named: bool = False  # Whether `named` gave any part.
 
     @property
@@ -51,7 +53,7 @@ class Title(NamedTuple):
         if self.place:
             text = f"{text} {self.link} {self.place}" if text else self.place
         if self.function and not self.contrast:
-            return f"{self.function} of {text}" if text else self.function
+            return f"{self.function} of {in_sentence(text)}" if text else self.function
         return text
 
     @property
@@ -62,16 +64,16 @@ class Title(NamedTuple):
 
     @property
     def is_coefficient(self) -> bool:
-        return self.measure == "coefficient" and not self.function
+        return self.measure.partition(" ×")[0] == "coefficient" and not self.function
 
     @property
     def contrast_word(self) -> str:
         word = _CONTRASTS.get(self.contrast, self.contrast)
-        return f"{self.function} of the {word}" if self.function else word
+        return (f"{self.function} of the {word}" if self.function else word) + self.factor
 
     def capitalized(self, text: str) -> str:
         """One of its texts, to open a heading. If it opens with the user's words, they stay as they are."""
-        if self.given or (text == self.group and not self.contrast):
+        if (self.given and text != self.column) or (text == self.group and not self.contrast):
             return text
         is_ours = not self.is_users or self.function or (self.contrast and text != self.column)
         return text[:1].upper() + text[1:] if is_ours else text
@@ -85,7 +87,7 @@ class Title(NamedTuple):
 
     @property
     def _whose(self) -> str:
-        return _joined(self.group, " vs ".join(self.sides))
+        return "" if self.is_whole else _joined(self.group, " vs ".join(self.sides))
 
 
 def contrast_title(kind: str, first: Title, second: Title) -> Title:
@@ -102,6 +104,7 @@ def contrast_title(kind: str, first: Title, second: Title) -> Title:
         contrast=kind,
         sides=(arm, other_arm),
         exponential="",
+        factor="",
         is_named=first.is_named or second.is_named,
     )
 

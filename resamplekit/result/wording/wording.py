@@ -11,6 +11,7 @@ from resamplekit.result.wording.words import Words, from_label, unknown, words_o
 from resamplekit.statistic import Form, GroupedName, Outputs, Statistics
 
 _POSITION = re.compile(r"\d+(, \d+)*")
+_CODE = re.compile(r"True|False|-?\d{1,3}(\.\d+)?")
 LONE = ""  # In place of a key, for a statistic that is not in a dict.
 
 
@@ -62,7 +63,18 @@ class Wording:
 
     def default(self, grouped: GroupedName) -> Title:
         title = self._of_measure(grouped.measure)
-        return title._replace(group=grouped.group) if grouped.group else title
+        return title._replace(group=self._group_text(grouped.group)) if grouped.group else title
+
+    def _group_text(self, group: str) -> str:
+        """A value such as 1 or True says nothing without its column."""
+        columns = self.group_column.split(" and ")
+        values = group.split(", ")
+        if not self.group_column or len(columns) != len(values):
+            return group
+        pairs = zip(columns, values, strict=True)
+        return ", ".join(
+            f"{column} = {value}" if _CODE.fullmatch(value) else value for column, value in pairs
+        )
 
     def _of_measure(self, text: str) -> Title:
         stem, _, rest = text.partition("[")

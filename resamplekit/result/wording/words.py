@@ -122,7 +122,7 @@ class Words:
             return title._replace(place=f"element {counted}", link="for")
         if self.measure or not label or label.isdigit():
             return title._replace(place=label)
-        return from_label(label)._replace(contrast=self.contrast)
+        return from_label(label)._replace(contrast=self.contrast, link=self.link)
 
 
 def from_label(label: str) -> Title:
@@ -131,7 +131,7 @@ def from_label(label: str) -> Title:
     if not (stem and bracket and rest.endswith("]")):
         return Title(label, label)
     place = rest[:-1].replace("][", ", ")
-    return Title(stem, stem, place=place, link="at" if place.isdigit() else "for")
+    return Title(stem, stem, place=place)
 
 
 def words_of(statistic: Statistic, kwargs: Mapping[str, Any], columns: tuple[str, ...]) -> Words:

@@ -17,7 +17,7 @@ Reader = Callable[[Any, str], Any]
 
 @dataclass(frozen=True, eq=False)
 class Observed:
-    """What `Scheme.bind` gets. Its docstring lists the attributes."""
+    """What `Scheme.bind` gets: the data, their design, and ways to read their variables."""
 
     design: Design
     sample_weight: Array | None

@@ -44,7 +44,7 @@ class Permutation(ABC):
             self.first_rows = np.unique(clusters, return_index=True)[1]
         self.units = len(self.first_rows)
         self.strata = np.zeros(self.units, np.intp) if strata is None else strata[self.first_rows]
-        self.unit_name = "rows" if clusters is None else "whole clusters"
+        self.unit_name = "observations" if clusters is None else "whole clusters"
 
     @abstractmethod
     def arguments(self, draws: Draws) -> Iterator[tuple[Any, ...]]:
@@ -100,7 +100,7 @@ class Reassigned(Permutation):
         self.labels = np.repeat(np.arange(self.copies), data.sizes)[self.first_rows]
         self.blocks = self.strata
         sizes = " and ".join(f"{size:,}" for size in np.bincount(self.labels))
-        self.action = f"reassigned the observations among samples of {sizes} {self.unit_name}"
+        self.action = f"reassigned {self.unit_name} among samples of {sizes}"
 
     def arguments(self, draws: Draws) -> Iterator[tuple[Any, ...]]:
         samples = [self.pooled.take_each(rows) for rows in self._pooled_rows(draws)]

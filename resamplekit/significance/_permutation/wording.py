@@ -26,7 +26,8 @@ def title(permuted: Permuted, alternative: str) -> str:
     kind = permuted.kind.title
     if permuted.studentize:
         kind += ", studentized"
-    return f"{kind}, {alternative} ({settings})"
+    sides = alternative if alternative == "two-sided" else f"one-sided, {alternative}"
+    return f"{kind}, {sides} ({settings})"
 
 
 def sentences(permuted: Permuted, tail: str, adjustment: str) -> tuple[str, ...]:

@@ -42,7 +42,7 @@ _NO_STATISTIC = Note(
     "need. For a better interval, use rk.load(path, statistic, data); or, for a model or a combined "
     "result, run it again with rng=result.seed.",
     serious=True,
-    fact="",
+    fact="The method was chosen from the saved replicates alone, so fewer checks of it were possible.",
 )
 
 

@@ -129,7 +129,7 @@ def _mapped(
         notes=[*about_statistic(before, source), *rule.notes],
         details=(
             *rule.details,
-            "computed before the estimate was transformed, and then transformed with it",
+            "then transformed, as the estimate was",
         ),
         bounds=(-math.inf, math.inf),
     )

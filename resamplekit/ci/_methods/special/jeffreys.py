@@ -127,5 +127,8 @@ JEFFREYS = Method(
     ),
 )
 _OF_A_TABLE = replace(
-    JEFFREYS.naming, phrase="posterior quantiles of a Dirichlet model", citation=""
+    JEFFREYS.naming,
+    label="Dirichlet",
+    phrase="posterior quantiles of a Dirichlet model",
+    citation="",
 )
