@@ -11,7 +11,7 @@ from resamplekit._types import Array
 from resamplekit.data import as_rows
 from resamplekit.errors import held_warnings
 from resamplekit.recorder import recording
-from resamplekit.schemes import Plan
+from resamplekit.schemes import Plan, Stream
 from resamplekit.significance._permutation.rows import NumberColumn, number_columns
 from resamplekit.significance._ties import null_width, tie_slack
 from resamplekit.statistic import Evaluator
@@ -19,6 +19,7 @@ from resamplekit.statistic import Evaluator
 _NEAR = 0.01  # Of the null's width. Farther values are no ties, whatever the data.
 _ALWAYS_ALLOWED = 1e-12  # Of a column's spread: `tie_slack` covers such errors.
 _SHIFT = 32  # In rounding errors, so that the statistic's own arithmetic cannot hide it.
+_TRIES = 6  # One shift may cancel by chance, and then ties are missed.
 _COARSEST_STEP = 2.0**-10  # Values in coarser steps, such as halves, are taken to be exact.
 
 
@@ -86,11 +87,12 @@ def _rounding_error(values: Array) -> float:
 
 
 def _change(bound: Evaluator, plan: Plan, inexact: _Inexact) -> Array:
-    """The largest change in each output under two random shifts; NaN if the statistic fails."""
+    """The largest change in each output under a few random shifts; NaN if the statistic fails."""
     _, codes = np.unique(inexact.column.values, return_inverse=True)  # Equal values stay equal.
     data = bound.call.data
     changes = []
-    for uniforms in plan.stream.child("rounding").uniforms(range(2), codes.max() + 1):
+    stream = Stream.from_seed(0).child("rounding")  # An exact p-value must not depend on the seed.
+    for uniforms in stream.uniforms(range(_TRIES), codes.max() + 1):
         shifts = (2 * uniforms[codes] - 1) * _SHIFT * inexact.error
         members: list[Any] = list(data.members)
         try:
