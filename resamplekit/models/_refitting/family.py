@@ -1,5 +1,6 @@
 """What a family of models states and does, and finding the family of a fit."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -80,9 +81,9 @@ class Family(ABC):
         if self.mean_range is None:
             return ""
         mean = float(self.inverse_link(np.ones(1))[0])
-        if np.isclose(mean, np.e):
+        if np.isclose(mean, math.e):
             return "ratio of means"
-        return "odds ratio" if np.isclose(mean, 1 / (1 + 1 / np.e)) else ""
+        return "odds ratio" if np.isclose(mean, 1 / (1 + 1 / math.e)) else ""
 
     @property
     def remarks(self) -> tuple[str, ...]:
