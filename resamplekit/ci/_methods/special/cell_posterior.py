@@ -20,26 +20,15 @@ _ELEMENTS_AT_ONCE = 2**22
 _MOST_CALLS = 5000  # Of a plain function, for its outputs or their contrasts to be drawn apart.
 
 
-def posterior_draws(table: CellTable) -> Array:
-    """A column for each output. It does not depend on which other outputs were picked."""
+def posterior_draws(table: CellTable) -> tuple[Array, list[int]]:
+    """A column for each output, and its number of coarse cells with a prior: two for a proportion.
+
+    Neither depends on which other outputs were picked.
+    """
     stream = table.plan.stream.child("jeffreys")
     if _shares_draws(table):
         return _drawn_together(table, stream)
     return _drawn_apart(table, stream)
-
-
-def cell_counts(table: CellTable) -> list[int]:
-    """For each output, how many coarse cells have a prior. A proportion has two."""
-    stream = table.plan.stream.child("jeffreys")
-    if _shares_draws(table):
-        each = [_moves(table, table.own_values, stream)]
-    else:
-        each = np.hsplit(_moves(table, table.values, stream), len(table.run.names))
-    counts = []
-    for moves in each:
-        coarse, relevant = _coarsest(table, moves)
-        counts.append(len(np.unique(coarse[relevant])))
-    return np.resize(counts, len(table.run.names)).tolist()
 
 
 def _shares_draws(table: CellTable) -> bool:
@@ -52,17 +41,17 @@ def _shares_draws(table: CellTable) -> bool:
     return table.run.R * width**2 / 2 > _MOST_CALLS
 
 
-def _drawn_together(table: CellTable, stream: Stream) -> Array:
+def _drawn_together(table: CellTable, stream: Stream) -> tuple[Array, list[int]]:
     moves = _moves(table, table.own_values, stream)
     coarse, relevant = _coarsest(table, moves)
     shapes = _fine_shapes(table, coarse, relevant)
     draw = partial(_fine_counts, table, stream, shapes)
-    return _evaluated(
-        table, draw, int(np.count_nonzero(shapes)), np.ones(len(table.run.names), bool)
-    )
+    outputs = np.ones(len(table.run.names), bool)
+    draws = _evaluated(table, draw, int(np.count_nonzero(shapes)), outputs)
+    return draws, [len(np.unique(coarse[relevant]))] * len(outputs)
 
 
-def _drawn_apart(table: CellTable, stream: Stream) -> Array:
+def _drawn_apart(table: CellTable, stream: Stream) -> tuple[Array, list[int]]:
     """Outputs that depend on the same coarse cells share their draws."""
     moves = _moves(table, table.values, stream)
     patterns: dict[tuple[bytes, bytes, bool], tuple[Array, Array, list[int]]] = {}
@@ -74,13 +63,15 @@ def _drawn_apart(table: CellTable, stream: Stream) -> Array:
         patterns.setdefault(key, (coarse, relevant, []))[-1].append(j)
 
     draws = np.empty(table.run.t.shape)
+    cells = np.empty(len(table.run.names), int)
     for (_, _, split), (coarse, relevant, outputs) in patterns.items():
         shapes = _fine_shapes(table, coarse, relevant) if split else None
         coarse_shapes = _coarse_shapes(table, coarse, relevant)
         draw = partial(_counts_by_coarse_cell, table, stream, coarse, coarse_shapes, shapes)
         elements = table.counts.size if split else coarse_shapes.size
         draws[:, outputs] = _evaluated(table, draw, elements, np.array(outputs))
-    return draws
+        cells[outputs] = len(np.unique(coarse[relevant]))
+    return draws, cells.tolist()
 
 
 def _evaluated(

@@ -18,7 +18,7 @@ from resamplekit.ci._method import (
     Naming,
     Serves,
 )
-from resamplekit.ci._methods.special.cell_posterior import cell_counts, posterior_draws
+from resamplekit.ci._methods.special.cell_posterior import posterior_draws
 from resamplekit.ci._recipe import Recipe, Rule, interval_by
 from resamplekit.engine import MOST_CELLS, cell_table
 from resamplekit.result import BootResult, Run
@@ -74,9 +74,8 @@ def _suits(run: Run) -> Array:
 def _prepare(run: Run) -> Recipe:
     table = cell_table(run)
     assert table is not None
-    draws = run.remember("jeffreys", lambda: posterior_draws(table))
+    draws, counts = run.remember("jeffreys", lambda: posterior_draws(table))
     outputs = zip(run.t0.tolist(), draws.T, run.outputs.facts, strict=True)
-    counts = run.remember("jeffreys cells", lambda: cell_counts(table))
     return Recipe(
         [_with_prior(_rule(*output), count) for output, count in zip(outputs, counts, strict=True)]
     )
