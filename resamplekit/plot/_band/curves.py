@@ -11,7 +11,7 @@ import numpy as np
 from resamplekit._types import Array
 from resamplekit.ci import Interval
 from resamplekit.data import as_vector
-from resamplekit.result import Title
+from resamplekit.result import Title, preposition
 from resamplekit.roc import RocBand
 from resamplekit.statistic import Point, contrast_of
 
@@ -101,6 +101,14 @@ def _one_curve(interval: Interval, frame: Frame) -> Curve:
     return Curve.of("", outputs, outputs, frame)
 
 
+def _as_curves(places_of: dict[tuple[str, Frame], dict[int, float]]) -> list[Curve]:
+    """From the x of each output, by the label and the frame of its curve."""
+    return [
+        Curve.of(label, list(places), list(places.values()), frame)
+        for (label, frame), places in places_of.items()
+    ]
+
+
 def _curves_at_numbers(interval: Interval) -> list[Curve]:
     """A mapped curve, such as 1 less a survival curve, keeps its places in its titles."""
     places_of: dict[tuple[str, Frame], dict[int, float]] = defaultdict(dict)
@@ -108,13 +116,10 @@ def _curves_at_numbers(interval: Interval) -> list[Curve]:
         if not title.link.startswith("at ") or not _NUMBER.fullmatch(title.place):
             return []
         x_label = title.link.removeprefix("at ").capitalize()
-        y_label = title.capitalized(title._replace(place="").column)
+        y_label = title.quantity_heading
         frame = Frame(x_label, y_label, steps=title.link == "at time")
         places_of[title.row, frame][j] = float(title.place)
-    return [
-        Curve.of(label, list(places), list(places.values()), frame)
-        for (label, frame), places in places_of.items()
-    ]
+    return _as_curves(places_of)
 
 
 def _curves_along_first_axis(interval: Interval) -> list[Curve]:
@@ -155,25 +160,22 @@ def _stated_curves(interval: Interval) -> list[Curve]:
         point = facts._point
         if point is None:
             return []
-        label = _curve_label(interval, j, point)
+        label = _curve_label(interval, j, point, is_one_measure)
         frame = _frame(point)
         title = interval._context.titles[j]
         if title.is_named and title.is_users and is_one_measure and not point.contrast:
             frame = replace(frame, y=title.heading)
         places_of[label, frame][j] = point.x
-    return [
-        Curve.of(label, list(places), list(places.values()), frame)
-        for (label, frame), places in places_of.items()
-    ]
+    return _as_curves(places_of)
 
 
-def _curve_label(interval: Interval, output: int, point: Point) -> str:
+def _curve_label(interval: Interval, output: int, point: Point, is_one_measure: bool) -> str:
     """The output's group and statistic, without its place on the curve."""
     if point.y_label:  # It has a panel of its own.
         return ""
     title = interval._context.titles[output]
     if title.contrast or title.is_named:
-        return _label_in_words(interval, title)
+        return _label_in_words(title, is_one_measure)
     point_name = point.name
     group = ""
     measure = interval.names[output]
@@ -185,11 +187,10 @@ def _curve_label(interval: Interval, output: int, point: Point) -> str:
     return ", ".join(part for part in (group, statistic) if part)
 
 
-def _label_in_words(interval: Interval, title: Title) -> str:
+def _label_in_words(title: Title, is_one_measure: bool) -> str:
     """The measure is named only beside others."""
-    is_alone = len({each.measure for each in interval._context.titles}) == 1
     group = "" if title.group and not title.place and not title.contrast else title.group
-    parts = (group, " vs ".join(title.sides), "" if is_alone and title.row else title.heading)
+    parts = (group, " vs ".join(title.sides), "" if is_one_measure and title.row else title.heading)
     return ", ".join(part for part in parts if part)
 
 
@@ -199,8 +200,7 @@ def _frame(point: Point) -> Frame:
     contrast = point.contrast
     if not contrast:
         return frame
-    preposition = "of" if "ratio" in contrast else "in"
-    y = f"{contrast.capitalize()} {preposition} {frame.y.lower()}"
+    y = f"{contrast.capitalize()} {preposition(contrast)} {frame.y.lower()}"
     null = contrast_of(contrast).null
     return Frame(frame.x, y, steps=frame.steps, square=frame.square, null=null, dated=frame.dated)
 

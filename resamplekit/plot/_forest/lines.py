@@ -120,7 +120,7 @@ def _lines(label: str, inner_key: str, intervals: list[Interval]) -> Iterator[Li
                 ),
                 contrast=title.contrast_word if title.contrast else "",
                 place="" if title.group or title.contrast else title.place,
-                quantity=title.capitalized(title._replace(place="").column),
+                quantity=title.quantity_heading,
                 null=nulls[j],
                 bounded=least >= -1 and greatest <= 1,
                 open_below=context.alternative == "less",

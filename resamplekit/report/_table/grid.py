@@ -127,7 +127,7 @@ def _shown(entry: Entry, is_crossed: bool, is_place: bool) -> Entry:
         column = _place_heading(title)  # The caption has the measure.
     elif is_place and not title.row:
         row = _place_heading(title)
-        column = title.capitalized(title._replace(place="").column)
+        column = title.quantity_heading
     elif entry.interval._context.grouped_names and title.row:
         row = title.capitalized(title.row)
         column = title.capitalized(title.column)

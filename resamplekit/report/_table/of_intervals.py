@@ -36,7 +36,7 @@ class OfIntervals:
 
     def _caption(self, header: list[str], body: list[list[str]]) -> str:
         """It says what is estimated, if that is one thing and no heading does."""
-        titles = {e.title.capitalized(e.title._replace(place="").column) for e in self.entries}
+        titles = {e.title.quantity_heading for e in self.entries}
         headings_text = " ".join([*header, *(row[0] for row in body)]).casefold()
         first = self.entries[0].title
         if len(titles) > 1 or not first.measure or first.heading.casefold() in headings_text:

@@ -57,6 +57,11 @@ class Title(NamedTuple):
         return text
 
     @property
+    def quantity_heading(self) -> str:
+        """The measure without its place, to head a column or an axis."""
+        return self.capitalized(self._replace(place="").column)
+
+    @property
     def noun(self) -> str:
         """The measure in a sentence, with its article."""
         noun = with_article(self.measure or "statistic of interest")
