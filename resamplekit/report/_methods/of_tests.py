@@ -40,7 +40,7 @@ def _recipes(intervals: Sequence[Interval]) -> set[Hashable]:
     for interval in intervals:
         context = interval._context
         resamples = design.on_resamples(context)
-        for output in zip(interval.names, context.namings, strict=True):
+        for output in zip(interval.names, context.namings, context.details, strict=True):
             recipes.add((resamples, *output))
     return recipes
 

@@ -103,3 +103,11 @@ def test_many_outputs_are_named_in_part():
     statistics = {f"m{j}": np.mean for j in range(8)} | {"median": np.median}
     text = methods_text(rk.ci.auto(rk.boot(statistics, TRIAL["y"], 199, rng=1)))
     assert "the m4, the m5 and 2 more, the 95%" in text
+
+
+def test_a_test_on_another_scale_is_not_said_to_invert_the_intervals_shown():
+    result = rk.boot(np.mean, np.arange(1.0, 41), 199, rng=1)
+    test = rk.boot_test(result, null=15, method="normal", transform="log")
+    text = methods_text(normal(result), test)
+    assert "The tests rest on other intervals." in text
+    assert "on the log scale" in text
